@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: nothing below this package imports bpy."""

@@ -1,0 +1,1 @@
+"""Ranking materials for the surfaces of a scene."""

@@ -1,0 +1,66 @@
+"""A scene's geometry, analysed as far as the chosen method needs, once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..arrays import Ints
+from ..geometry.rays import CasterFactory
+from ..progress import Progress, Steps
+from .faces import map_faces
+from .layout import Layout, Soup, lay_out
+from .learned.descriptors import describe
+from .learned.model import shipped_weights
+from .learned.ranker import LearnedRanker
+from .learned.scene import prepare
+from .paper.probes import ProbeSettings, sample_probes
+from .paper.ranker import MatchSettings, PaperRanker
+from .ranking import Ranker
+from .scale import shared_unit
+
+
+@dataclass(frozen=True)
+class Method:
+    caster: CasterFactory
+    probes: ProbeSettings | None = None  # the paper's method; None for the learned one
+
+
+class Analysis:
+    """Its steps may be abandoned: it keeps only what was finished."""
+
+    def __init__(self, layout: Layout, source_face: Ints) -> None:
+        """`source_face` is the editable face of each Soup.face, or -1."""
+        self.layout, self.source_face = layout, source_face
+        self.faces = map_faces(layout, source_face)
+        self._described: tuple[tuple[Method, Layout | None], Any] | None = None
+        self._ranker: tuple[MatchSettings, Ranker] | None = None
+
+    def describe(self, method: Method, reference: Layout | None = None) -> Steps[Any]:
+        """What `method` knows of the scene, measured by the unit of `reference` if there is one."""
+        if self._described is None or self._described[0] != (method, reference):
+            layout = self.layout
+            if reference is not None and reference is not layout:
+                layout = layout.with_unit(shared_unit(layout, reference))
+            description: Any
+            if method.probes is None:
+                descriptors = yield from describe(layout, method.caster)
+                description = yield from prepare(descriptors, shipped_weights())
+            else:
+                description = yield from sample_probes(layout, method.probes, method.caster)
+            self._described, self._ranker = ((method, reference), description), None
+        return self._described[1]
+
+    def ranker(self, matching: MatchSettings) -> Ranker:
+        """For the last description."""
+        assert self._described is not None
+        (method, _), description = self._described
+        if self._ranker is None or self._ranker[0] != matching:
+            learned = method.probes is None
+            ranker = LearnedRanker(description) if learned else PaperRanker(description, matching)
+            self._ranker = matching, ranker
+        return self._ranker[1]
+
+
+def analyse(soup: Soup, source: Ints, make_caster: CasterFactory) -> Steps[Analysis]:
+    layout = yield from lay_out(soup, make_caster)
+    yield Progress("Finding surfaces", 0.9)
+    return Analysis(layout, source)

@@ -1,0 +1,1 @@
+"""The default method: a learned pair score, then a look at the surroundings."""

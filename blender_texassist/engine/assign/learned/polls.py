@@ -1,0 +1,65 @@
+"""Counting the votes within each group of surfaces."""
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...compiling import kernel, parallel_kernel, prange
+from .beliefs import CANDIDATES, Votes
+from .surroundings import GROUPINGS, Surroundings
+
+
+@parallel_kernel
+def poll_groups(around: Surroundings, votes: Votes, candidates: Ints, materials: int) -> Floats:
+    """(GROUPINGS, S, 3 * CANDIDATES): each candidate's share of the votes of the surface's group,
+    its share of the group's examples, and the other examples' share."""
+    result = np.empty((GROUPINGS, len(candidates), 3 * CANDIDATES), np.float32)
+    for g in prange(GROUPINGS):
+        _poll(
+            around.members[g],
+            around.group_start[g],
+            around.weight,
+            votes,
+            candidates,
+            materials,
+            result[g],
+        )
+    return result
+
+
+@kernel
+def _poll(
+    members: Ints,
+    start: Ints,
+    weight: Floats,
+    votes: Votes,
+    candidates: Ints,
+    materials: int,
+    out: Floats,
+) -> None:
+    voted, shown = np.zeros(materials + 1), np.zeros(materials + 1, np.float32)
+    material, chance, certain = votes
+    for group in range(len(members)):
+        first, end = start[group], start[group + 1]
+        if first == end:
+            break
+        if end - first == 1:
+            for k in range(3 * CANDIDATES):
+                out[members[first], k] = 0.0
+            continue
+        total, examples = 0.0, np.float32(0.0)
+        for i in range(first, end):
+            s = members[i]
+            voted[material[s]] += weight[s] * chance[s]
+            shown[material[s]] += certain[s]
+            total, examples = total + weight[s], examples + certain[s]
+        per_example = np.float32(1.0) / (examples + np.float32(0.5))
+        for i in range(first, end):
+            s = members[i]
+            per_vote = 1.0 / (total - 0.7 * weight[s])
+            for c in range(CANDIDATES):
+                m = candidates[s, c]
+                out[s, 3 * c] = (voted[m] - (m == material[s]) * weight[s] * chance[s]) * per_vote
+                out[s, 3 * c + 1] = shown[m] * per_example
+                out[s, 3 * c + 2] = (examples - shown[m]) * per_example
+        for i in range(first, end):
+            voted[material[members[i]]] = shown[material[members[i]]] = 0.0

@@ -1,0 +1,82 @@
+"""Cutting a scene into surfaces: the pieces that are ranked as one."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
+
+from ..arrays import Bools, Floats, Ints
+from ..geometry.groups import components, renumbered
+
+SMOOTH = np.cos(np.radians(35.5))  # off the round angles that modellers use
+FLAT = np.cos(np.radians(0.7))
+DENSE_PIECES = 60  # a smooth region of this many evenly sized pieces is tessellation, not design
+MOST_PATCHES = 3000  # for a region that is the whole scene; a pebble gets one
+
+
+def find_surfaces(
+    corners: Floats, measures: tuple[Floats, Floats, Floats], twin: Ints, face: Ints, given: Ints
+) -> Ints:
+    """The surface of each triangle. `given` fixes it where it is not negative.
+
+    An edge that the artist cut in a flat wall often marks a trim, so flat edges separate.
+    Only the diagonals of triangulated quads, the facets of a curve and dense regions join.
+    """
+    free = given < 0
+    if not free.any():
+        return renumbered(given)
+    area, normal, lengths = measures
+    edge = np.flatnonzero((twin > np.arange(len(twin))) & np.repeat(free, 3))
+    cosine = np.einsum("ij,ij->i", normal[edge // 3], normal[twin[edge] // 3])
+    edge, cosine = edge[cosine > SMOOTH], cosine[cosine > SMOOTH]
+    a, b = edge // 3, twin[edge] // 3
+
+    is_whole_face = np.bincount(face)[face] == 1
+    longest = lengths >= (1.0 - 2e-5) * np.maximum.reduce(list(lengths.T))[:, None]
+    could_be_diagonal = (longest & is_whole_face[:, None]).ravel()
+    diagonal = could_be_diagonal[edge] | could_be_diagonal[twin[edge]]
+    diagonal &= is_whole_face[a] & is_whole_face[b]
+    piece = components(int(face.max()) + 1, face[a[diagonal]], face[b[diagonal]])[face]
+
+    a, b = piece[a], piece[b]
+    piece_area = np.bincount(piece, area)
+    facet = (cosine < FLAT) & (np.abs(piece_area[a] - piece_area[b]) < 0.003 * piece_area[a])
+    merged = components(len(piece_area), a[facet], b[facet])
+    region, patch_count = _dense_regions(piece_area, a, b)
+    dense = patch_count[region] > 0
+    if dense.any():
+        centre = np.stack([np.bincount(piece, area * x) for x in corners.sum(axis=1).T], axis=1)
+        centre = centre / (3.0 * np.maximum(piece_area, 1e-300)[:, None])
+        # Crossing a bend costs more, so that patches end where the shape changes.
+        cost = np.linalg.norm(centre[a] - centre[b], axis=1) * (1.0 + 40.0 * (1.0 - cosine))
+        crossing = dense[a] & (a != b)
+        seeds = _seeds(region, dense, patch_count)
+        patch = _nearest_seed(len(dense), a[crossing], b[crossing], cost[crossing], seeds)
+        merged = np.where(dense, len(merged) + patch, merged)
+    return renumbered(np.where(free, -1 - merged[piece], given))
+
+
+def _dense_regions(piece_area: Floats, a: Ints, b: Ints) -> tuple[Ints, Ints]:
+    """The smooth region of each piece, and each region's number of patches: 0 unless dense."""
+    region = components(len(piece_area), a, b)
+    count, area = np.bincount(region), np.bincount(region, piece_area)
+    even_pieces = area**2 / np.maximum(np.bincount(region, piece_area**2), 1e-300)
+    wanted = np.minimum(8.0 * np.sqrt(count), MOST_PATCHES * (area / area.sum()) ** 1.5)
+    return region, np.where(even_pieces >= DENSE_PIECES, np.maximum(wanted, 1), 0).astype(np.int64)
+
+
+def _seeds(region: Ints, dense: Bools, patch_count: Ints) -> Ints:
+    pieces = np.random.default_rng(0).permutation(np.flatnonzero(dense))
+    pieces = pieces[np.argsort(region[pieces], kind="stable")]
+    rank = np.arange(len(pieces)) - np.searchsorted(region[pieces], region[pieces])
+    return pieces[rank < patch_count[region[pieces]]]
+
+
+def _nearest_seed(count: int, a: Ints, b: Ints, cost: Floats, seeds: Ints) -> Ints:
+    # On a regular grid rounding errors would settle the ties, differently at each scale.
+    jitter = np.random.default_rng(0).uniform(1.0, 1.1, len(cost))
+    graph = coo_array(
+        (cost * jitter + 1e-300, (a.astype(np.int32), b.astype(np.int32))), (count,) * 2
+    )
+    found = dijkstra(graph, directed=False, indices=seeds, min_only=True, return_predecessors=True)
+    nearest: Ints = found[2]
+    return nearest

@@ -1,0 +1,49 @@
+"""Decorators for numba kernels, cached outside the add-on's own folder."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from . import kernel_cache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+prange: Callable[[int], range] = numba.prange
+
+
+def _compiler(**options: Any) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        # The setting is shared with every other add-on that uses numba, so put it back.
+        config: Any = numba.config
+        theirs, config.CACHE_DIR = config.CACHE_DIR, str(kernel_cache.folder())
+        try:
+            return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))
+        finally:
+            config.CACHE_DIR = theirs
+
+    return decorate
+
+
+# Fused multiply-add is the only liberty taken: infinities and the order of sums are kept.
+kernel = _compiler(fastmath={"contract"})
+inlined = _compiler(fastmath={"contract"}, forceinline=True)
+# Only explicit prange loops run on threads; array expressions would triple the compile time.
+parallel_kernel = _compiler(
+    fastmath={"contract"},
+    parallel={
+        "prange": True,
+        **dict.fromkeys(
+            (
+                "comprehension",
+                "reduction",
+                "inplace_binop",
+                "setitem",
+                "numpy",
+                "stencil",
+                "fusion",
+            ),
+            False,
+        ),
+    },
+)

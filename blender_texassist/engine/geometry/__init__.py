@@ -1,0 +1,1 @@
+"""Triangle geometry that knows nothing of materials."""
