@@ -1,0 +1,48 @@
+"""The artist's "leave this alone" on collections, objects and materials.
+
+Files store an enum by its number, so the numbers never change.
+"""
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+
+from .changes import announce
+
+
+class CollectionMarks(bpy.types.PropertyGroup):
+    ignore: BoolProperty(
+        name="Ignore Collection",
+        description="Its objects are neither examples nor targets",
+        update=announce,
+    )
+
+
+class ObjectMarks(bpy.types.PropertyGroup):
+    use: EnumProperty(
+        name="Object",
+        items=(
+            ("AUTO", "Automatic", "Used, unless it is a Boolean cutter or shown as wire", 0),
+            ("ALWAYS", "Always Use", "Used even as a Boolean cutter or shown as wire", 1),
+            ("NEVER", "Ignore", "Its faces are neither examples nor targets", 2),
+        ),
+        update=announce,
+    )
+
+
+class MaterialMarks(bpy.types.PropertyGroup):
+    role: EnumProperty(
+        name="Material",
+        items=(
+            ("NORMAL", "Propagate", "Its faces are examples", 0),
+            ("LOCAL", "Never Propagate", "Its faces keep it, and no other face gets it", 1),
+            ("PLACEHOLDER", "Placeholder", "Its faces count as having no material", 2),
+        ),
+        update=announce,
+    )
+    tile_size: FloatProperty(
+        name="Tile Size",
+        description="The width that its image covers on new UVs, where no example has UVs to go by",
+        default=2.0,
+        min=1e-6,
+        subtype="DISTANCE",
+    )

@@ -1,0 +1,130 @@
+"""Each scene's settings. Files store an enum by its number, so the numbers never change."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from .changes import announce
+
+
+def _length(name: str, description: str) -> Any:
+    description += ". 0 takes it from the scene"
+    return FloatProperty(
+        name=name, description=description, min=0.0, subtype="DISTANCE", update=announce
+    )
+
+
+class SourceFile(bpy.types.PropertyGroup):
+    filepath: StringProperty(name="Source", subtype="FILE_PATH", update=announce)
+
+
+class SceneSettings(bpy.types.PropertyGroup):
+    version: IntProperty(
+        description="The format of the data that TexAssist last wrote here", default=1
+    )
+    live: BoolProperty(
+        name="Live",
+        description="Update the guesses whenever a face's material changes",
+        update=announce,
+    )
+    method: EnumProperty(
+        name="Method",
+        items=(
+            ("LEARNED", "Learned", "A small network weighs shape, place and neighbours", 0),
+            ("PAPER", "Paper", "Probe matching, as in Assisted Texture Assignment (2010)", 1),
+        ),
+        update=announce,
+    )
+    scope: EnumProperty(
+        name="Scope",
+        description="Which objects are given materials. Examples anywhere in the scene count",
+        items=(
+            ("SCENE", "Scene", "All visible meshes", 0),
+            ("COLLECTION", "Collection", "The meshes of one collection", 1),
+            ("SELECTION", "Selection", "The selected meshes", 2),
+        ),
+        update=announce,
+    )
+    collection: PointerProperty(name="Collection", type=bpy.types.Collection, update=announce)
+    sources: CollectionProperty(type=SourceFile)
+    threshold: FloatProperty(
+        name="Least Confidence",
+        description="A face whose best material is less certain than this stays unassigned",
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+        update=announce,
+    )
+    vary_copies: BoolProperty(
+        name="Let Copies Differ",
+        description="Rank each linked duplicate by its own place, using object-linked slots",
+        update=announce,
+    )
+    make_uvs: BoolProperty(
+        name="Make Missing UVs",
+        description="Give world-aligned UVs to examples and guesses whose UVs have no area",
+        default=True,
+        update=announce,
+    )
+    turn_uvs: BoolProperty(
+        name="Turn to Fit",
+        description="Turn new UVs by 90 degrees where that fits the image's aspect better",
+        update=announce,
+    )
+    overlay: BoolProperty(
+        name="Overlay",
+        description="Show examples, guesses by confidence, and unassigned faces in the viewport",
+        update=announce,
+    )
+    probe_attribute: EnumProperty(
+        name="Attribute",
+        items=(
+            ("ORIENTATION", "Orientation", "The surface's normal", 0),
+            ("ANISOTROPY", "Anisotropy", "High on thin strips", 1),
+            ("CURVATURE", "Curvature", "How far the surface leaves its tangent plane", 2),
+            ("EDGE", "Distance to Edge", "How far the surface's border is", 3),
+            ("ACCESSIBILITY", "Accessibility", "How much of the hemisphere is open", 4),
+        ),
+    )
+    material: PointerProperty(
+        name="Material",
+        description="The material that the Assign tool gives",
+        type=bpy.types.Material,
+    )
+
+    voxel_size: _length("Voxel Size", "The spacing of probes, and how close neighbours are")
+    disc_radius: _length("Disc Radius", "The scale at which anisotropy and curvature are measured")
+    reach: _length("Reach", "How far accessibility rays go")
+    gamma: FloatProperty(
+        name="Gamma",
+        description="How far probes may differ, in deviations over the whole scene",
+        default=0.1,
+        min=0.0,
+        soft_max=2.0,
+        update=announce,
+    )
+    tau: FloatProperty(
+        name="Tau",
+        description="How far probes may differ, in deviations over a material's examples",
+        default=1.0,
+        min=0.0,
+        soft_max=2.0,
+        update=announce,
+    )
+    rounds: IntProperty(
+        name="Neighbour Rounds",
+        description="How many times the neighbours' materials re-rank each surface",
+        default=3,
+        min=0,
+        max=20,
+        update=announce,
+    )

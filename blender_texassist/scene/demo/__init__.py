@@ -1,0 +1,1 @@
+"""The demo scene, built in code."""

@@ -1,0 +1,139 @@
+"""When two materials are the same thing, and when one is no material at all."""
+
+import os
+import re
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import bpy
+
+_NUMBERED = re.compile(r"\.\d{3,}$")
+_STOCK_NODES = {"ShaderNodeBsdfPrincipled", "ShaderNodeOutputMaterial"}
+_STOCK_INPUTS = {
+    "Base Color": (0.8, 0.8, 0.8, 1.0),
+    "Metallic": 0.0,
+    "Roughness": 0.5,
+    "Alpha": 1.0,
+    "Emission Strength": 0.0,
+    "Transmission Weight": 0.0,
+    "Subsurface Weight": 0.0,
+    "Coat Weight": 0.0,
+    "Sheen Weight": 0.0,
+}
+_NODE_BASICS = set(bpy.types.ShaderNode.bl_rna.properties.keys())
+_SETTINGS = ("diffuse_color", "metallic", "roughness", "use_backface_culling", "pass_index")
+
+
+def stem(block: bpy.types.ID) -> str:
+    return _NUMBERED.sub("", block.name)
+
+
+def node_tree(owner: bpy.types.Material | bpy.types.World) -> bpy.types.ShaderNodeTree:
+    if owner.node_tree is None:  # before Blender 5, new ones have none
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def is_placeholder(material: bpy.types.Material) -> bool:
+    return bool(material.texassist.role == "PLACEHOLDER" or _is_untouched_default(material))
+
+
+def _is_untouched_default(material: bpy.types.Material) -> bool:
+    # Not "Material.001": that is what New gives, and an artist who made one means to use it.
+    if material.name != "Material" or _value(material.diffuse_color) != (0.8, 0.8, 0.8, 1.0):
+        return False
+    tree = material.node_tree
+    if tree is None:
+        return True
+    if len(tree.links) != 1 or {node.bl_idname for node in tree.nodes} != _STOCK_NODES:
+        return False
+    inputs = tree.links[0].from_node.inputs
+    return all(_value(inputs[name].default_value) == stock for name, stock in _STOCK_INPUTS.items())
+
+
+def image_identity(image: bpy.types.Image) -> Hashable:
+    space = image.colorspace_settings.name
+    if image.packed_file is not None:
+        return "packed", hash(image.packed_file.data), space
+    if image.source == "GENERATED":
+        return "generated", stem(image), tuple(image.size), _value(image.generated_color), space
+    return os.path.normpath(bpy.path.abspath(image.filepath, library=image.library)), space
+
+
+def images(material: bpy.types.Material) -> list[bpy.types.Image]:
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    return [node.image for node in nodes if node.type == "TEX_IMAGE" and node.image]
+
+
+def content(material: bpy.types.Material | bpy.types.NodeTree) -> Hashable:
+    """Equal for two materials, or node groups, that render alike, whatever their names."""
+    if isinstance(material, bpy.types.NodeTree):
+        return _tree(material)
+    return _value([getattr(material, name) for name in _SETTINGS]), _value(material.node_tree)
+
+
+def _value(value: Any, depth: int = 0) -> Hashable:
+    if isinstance(value, float):
+        return round(value, 5)
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, bpy.types.Image):
+        return image_identity(value)
+    if isinstance(value, bpy.types.NodeTree):
+        return _tree(value)
+    if isinstance(value, bpy.types.ID):
+        return stem(value)
+    if isinstance(value, bpy.types.bpy_struct):  # colour ramps, curves, mappings
+        return _properties(value, {"rna_type", "select"}, depth + 1) if depth < 3 else None
+    return tuple(_value(item, depth) for item in value)
+
+
+def _properties(struct: Any, skipped: set[str], depth: int) -> Hashable:
+    names = (name for name in struct.bl_rna.properties.keys() if name not in skipped)  # noqa: SIM118
+    return tuple(_value(getattr(struct, name), depth) for name in names)
+
+
+def _tree(tree: bpy.types.NodeTree) -> Hashable:
+    def sockets(node: bpy.types.Node) -> Hashable:
+        return _value([getattr(s, "default_value", None) for s in (*node.inputs, *node.outputs)])
+
+    nodes = (
+        (node.name, node.bl_idname, node.mute, _properties(node, _NODE_BASICS, 0), sockets(node))
+        for node in tree.nodes
+    )
+    links = (
+        (x.from_node.name, x.from_socket.identifier, x.to_node.name, x.to_socket.identifier)
+        for x in tree.links
+        if not x.is_muted
+    )
+    return frozenset(nodes), frozenset(links)
+
+
+def pool(materials: Iterable[bpy.types.Material]) -> list[list[bpy.types.Material]]:
+    """Group the materials that have equal content and also share a name stem or an image.
+
+    Two fresh materials are equal too, but the artist's names say that they will differ.
+    Groups and their members come sorted by name.
+    """
+    ordered = sorted(materials, key=lambda material: material.name_full)
+    kin: dict[Hashable, list[int]] = {}
+    for index, material in enumerate(ordered):
+        for trait in (stem(material), *((_file_of(image),) for image in images(material))):
+            kin.setdefault(trait, []).append(index)
+    related = [members for members in kin.values() if len(set(members)) > 1]
+    contents = {index: content(ordered[index]) for index in set().union(*related)}
+    leader = list(range(len(ordered)))
+    for members in related:
+        first_with: dict[Hashable, int] = {}
+        for index in members:
+            a, b = sorted((leader[first_with.setdefault(contents[index], index)], leader[index]))
+            if a != b:
+                leader = [a if x == b else x for x in leader]
+    groups: dict[int, list[bpy.types.Material]] = {}
+    for material, first in zip(ordered, leader, strict=True):
+        groups.setdefault(first, []).append(material)
+    return list(groups.values())
+
+
+def _file_of(image: bpy.types.Image) -> str:
+    return str(bpy.path.basename(image.filepath) or stem(image))
