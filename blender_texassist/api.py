@@ -1,0 +1,93 @@
+"""The Python API. Every call is synchronous, works in background mode and needs no earlier step.
+
+`objects=None` means the visible meshes of the current scene. `objects` limits which faces are
+changed; examples anywhere in the visible scene count. Bad input raises TexAssistError.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import bpy
+
+from . import register
+from .engine.errors import TexAssistError
+from .engine.progress import drain
+from .workflows import decisions, propagation, selection, styles, suggestions
+from .workflows.report import Report
+
+__all__ = [
+    "Report",
+    "TexAssistError",
+    "analyze",
+    "clear_guesses",
+    "confirm",
+    "next_question",
+    "propagate",
+    "rank",
+    "save_style",
+    "transfer",
+]
+
+Objects = Iterable[bpy.types.Object] | None
+FilePath = str | os.PathLike[str]
+
+
+def _begin(objects: Objects) -> list[bpy.types.Object] | None:
+    register()
+    if objects is None:
+        return None
+    listed = [objects] if isinstance(objects, bpy.types.Object) else list(objects)
+    for item in listed:
+        if not isinstance(item, bpy.types.Object):
+            raise TexAssistError(f"Expected Blender objects, and got {item!r}.")
+    return listed
+
+
+def analyze(objects: Objects = None) -> int:
+    """Do the work that depends only on geometry, and return the number of surfaces.
+
+    The result is kept until the geometry changes.
+    """
+    return drain(propagation.analyze(_begin(objects)))
+
+
+def propagate(objects: Objects = None) -> Report:
+    """Give every target its best material."""
+    return drain(propagation.propagate(_begin(objects)))
+
+
+def transfer(source: FilePath | Iterable[FilePath], objects: Objects = None) -> Report:
+    """As propagate(), with the examples of one or more scene files or style files as well."""
+    paths = [source] if isinstance(source, str | os.PathLike) else source
+    return drain(propagation.transfer([Path(path) for path in paths], _begin(objects)))
+
+
+def save_style(path: FilePath, *, overwrite: bool = False) -> int:
+    """Save the scene's examples as a .blend for transfer(), and count the materials."""
+    register()
+    return styles.save_style(
+        Path(bpy.path.abspath(os.fspath(path))).absolute(), overwrite=overwrite
+    )
+
+
+def rank(obj: bpy.types.Object, face: int) -> list[tuple[bpy.types.Material, float]]:
+    """The materials that fit a face, with their confidences, best first. Changes no face."""
+    _begin([obj])
+    return drain(suggestions.rank(obj, face))
+
+
+def next_question(objects: Objects = None) -> tuple[bpy.types.Object, list[int]] | None:
+    """The object and faces of the surface whose answer should mend the most; None when done."""
+    return drain(suggestions.next_question(_begin(objects)))
+
+
+def confirm(objects: Objects = None, faces: Iterable[int] | None = None) -> int:
+    """Turn guesses into examples, and count them. `faces` picks among the faces of each object."""
+    listed, session = _begin(objects), decisions.fresh_session()
+    return decisions.confirm(session, selection.named_faces(session.survey, listed, faces))
+
+
+def clear_guesses(objects: Objects = None) -> int:
+    """Give the guessed faces back what they had before, and count them."""
+    return decisions.clear_guesses(_begin(objects))

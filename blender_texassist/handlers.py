@@ -1,0 +1,199 @@
+"""Keeping up with the artist: a handler notes what changed, and a timer works on it in pieces."""
+
+import sys
+import time
+
+import bpy
+from bpy.app.handlers import persistent
+
+from .engine.errors import TexAssistError
+from .engine.progress import Steps
+from .operators.pointer import find_pointer
+from .properties.changes import listeners
+from .workflows import startup
+from .workflows.changes import changes
+from .workflows.display import display, redraw
+
+_STEP_SECONDS = 0.03
+_NAP_SECONDS = 0.1
+_DRAGS = ("TRANSFORM_OT", "MESH_OT", "OBJECT_OT", "SCULPT_OT", "PAINT_OT", "GIZMOGROUP_OT", "UV_OT")
+_OWN_MODAL = "TEXASSIST_OT"
+
+_job: Steps[None] | None = None
+_rendering = False
+
+
+def _is_watched(scene: bpy.types.Scene | None) -> bool:
+    if scene is None:
+        return False
+    return bool(
+        scene.texassist.live
+        or (not bpy.app.background and (scene.texassist.overlay or display.tool_in_use))
+    )
+
+
+def _must_sleep() -> bool:
+    if _rendering or bpy.app.is_job_running("RENDER"):
+        return True
+    if bpy.context.mode not in {"OBJECT", "EDIT_MESH"}:
+        return True
+    return any(
+        window.screen.is_animation_playing
+        or any(
+            operator.bl_idname.startswith((*_DRAGS, _OWN_MODAL))
+            for operator in window.modal_operators
+        )
+        for window in bpy.context.window_manager.windows
+    )
+
+
+def _update() -> Steps[None]:
+    yield from startup.get_ready()
+    from .workflows import live
+
+    by_undo, changes.by_undo = changes.by_undo, False
+    pointer = None if bpy.app.background else find_pointer
+    yield from live.update(changes.take(), by_undo=by_undo, find_pointer=pointer)
+
+
+def _work(seconds: float) -> None:
+    global _job
+    if _job is None or (changes.pending and startup.is_ready()):
+        _job = _update()
+    deadline = time.perf_counter() + seconds
+    job, _job, display.busy = _job, None, None
+    try:
+        with changes.unheard():
+            for progress in job:
+                if (
+                    progress in (startup.COMPILING, startup.LOADING)
+                    or time.perf_counter() > deadline
+                ):
+                    _job, display.busy = job, progress
+                    break
+        display.problem = ""
+    except TexAssistError as error:
+        changes.pending, display.problem = False, str(error)
+
+
+def _tick() -> float | None:
+    global _job
+    if not _is_watched(bpy.context.scene):
+        _job, display.busy = None, None
+        return None
+    if _must_sleep():
+        return _NAP_SECONDS
+    bpy.context.view_layer.update()  # hear the artist's last change before going deaf to our own
+    if _job is not None or changes.pending:
+        _work(_STEP_SECONDS)
+        redraw()
+    if _job is None:
+        return None
+    return _NAP_SECONDS if display.busy in (startup.COMPILING, startup.LOADING) else 0.0
+
+
+def wake() -> None:
+    if changes.muted or not changes.pending or not _is_watched(bpy.context.scene):
+        return
+    if not bpy.app.background:
+        if not bpy.app.timers.is_registered(_tick):
+            bpy.app.timers.register(_tick)
+    elif not _must_sleep():  # timers never fire here
+        _work(float("inf"))
+        if display.problem:
+            print(f"TexAssist: {display.problem}", file=sys.stderr)
+
+
+@persistent
+def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if changes.muted or scene != bpy.context.scene or depsgraph.mode != "VIEWPORT":
+        return
+    if not _is_watched(scene):
+        changes.everything = True
+        return
+    if display.scene != scene.session_uid:
+        changes.note_everything()
+    changes.note(depsgraph)
+    wake()
+
+
+def _on_setting() -> None:
+    if not changes.muted:
+        changes.note_everything()
+        if not bpy.app.background:  # there, the update that follows does it
+            wake()
+
+
+@persistent
+def _on_undo(*_: object) -> None:
+    global _job
+    _job, changes.by_undo = None, True
+    changes.note_everything()
+    if not _is_watched(bpy.context.scene):
+        display.summary = None
+    if display.session is not None:
+        from .workflows.edit_history import follow_undo
+
+        with changes.unheard():
+            follow_undo()
+    wake()
+
+
+@persistent
+def _before_load(*_: object) -> None:
+    global _job
+    _job = None
+    if display.session is not None:
+        from .workflows import edit_history, live, session
+
+        session.forget_sessions()
+        live.forget_history()
+        edit_history.journal.steps.clear()
+    display.reset()
+    changes.note_everything()
+
+
+@persistent
+def _on_frame(*_: object) -> None:
+    changes.everything = True  # animation moves things without a depsgraph update
+
+
+@persistent
+def _on_render_start(*_: object) -> None:
+    global _rendering
+    _rendering = True
+
+
+@persistent
+def _on_render_end(*_: object) -> None:
+    global _rendering
+    _rendering = False
+
+
+_HANDLERS = (
+    ("depsgraph_update_post", _on_update),
+    ("undo_post", _on_undo),
+    ("redo_post", _on_undo),
+    ("load_pre", _before_load),
+    ("frame_change_post", _on_frame),
+    ("render_init", _on_render_start),
+    ("render_complete", _on_render_end),
+    ("render_cancel", _on_render_end),
+)
+
+
+def register() -> None:
+    for name, handler in _HANDLERS:
+        getattr(bpy.app.handlers, name).append(handler)
+    listeners.append(_on_setting)
+
+
+def unregister() -> None:
+    listeners.remove(_on_setting)
+    for name, handler in _HANDLERS:
+        if handler in (handlers := getattr(bpy.app.handlers, name)):
+            handlers.remove(handler)
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    startup.stop()
+    _before_load()

@@ -1,0 +1,25 @@
+"""Operators gather their inputs, make one workflow call, and report."""
+
+import bpy
+
+from . import finding, pointer, scene_wide, tool, verdicts
+
+_CLASSES = [
+    value
+    for module in (pointer, scene_wide, verdicts, finding, tool)
+    for name, value in vars(module).items()
+    if name.startswith("TEXASSIST_OT_")
+]
+_register, _unregister = bpy.utils.register_classes_factory(_CLASSES)
+
+
+def register() -> None:
+    _register()
+    if not bpy.app.background:
+        bpy.utils.register_tool(tool.AssignTool, separator=True)
+
+
+def unregister() -> None:
+    if not bpy.app.background:
+        bpy.utils.unregister_tool(tool.AssignTool)
+    _unregister()

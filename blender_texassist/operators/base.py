@@ -1,0 +1,122 @@
+"""What all operators share: one undo step, errors as reports, and long work that Esc can stop."""
+
+import time
+from contextlib import suppress
+from typing import ClassVar
+
+import bpy
+
+from ..engine.errors import TexAssistError
+from ..engine.progress import Steps, drain
+from ..workflows import startup
+from ..workflows.changes import changes
+from ..workflows.display import display, redraw
+
+_STEP_SECONDS = 0.04
+_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
+
+
+class SteppedOperator(bpy.types.Operator):
+    """Subclasses import their workflow inside work(), so that enabling the add-on stays quick."""
+
+    bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO"}
+    changes_settings: ClassVar[bool] = False  # and so leaves the scene unread
+
+    def work(self) -> Steps[str]:
+        """Writes to the scene only after its last yield. Returns the message to show."""
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Switch to Object Mode, or to Edit Mode on a mesh")
+        return context.mode in {"OBJECT", "EDIT_MESH"}
+
+    def _all_steps(self) -> Steps[str]:
+        from ..workflows import edit_history, live
+
+        with edit_history.recorded():
+            message = yield from self.work()
+        # Within this undo step, so that redo restores the guesses as well.
+        if bpy.context.scene.texassist.live or (not bpy.app.background and display.session):
+            with suppress(TexAssistError):
+                drain(live.update(None if self.changes_settings else set()))
+        return message
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        self._steps = self._all_steps()
+        return self._advance(context, float("inf"))
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        if bpy.app.background:
+            return self.execute(context)
+        self._steps = self._prepared_steps()
+        result = self._advance(context, _STEP_SECONDS)
+        if result == {"RUNNING_MODAL"}:
+            self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+            context.window_manager.modal_handler_add(self)
+        return result
+
+    def _prepared_steps(self) -> Steps[str]:
+        yield from startup.get_ready()
+        return (yield from self._all_steps())
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.type == "ESC" and event.value == "PRESS":
+            self.cancel(context)
+            self.report({"INFO"}, "Stopped. Nothing was changed")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            # Once the scene has been read, it must stay as it is.
+            free = event.type in _NAVIGATION or display.busy == startup.COMPILING
+            return {"PASS_THROUGH"} if free else {"RUNNING_MODAL"}
+        result = {"CANCELLED"}
+        try:
+            result = self._advance(context, _STEP_SECONDS)
+        finally:
+            if result != {"RUNNING_MODAL"}:
+                self.cancel(context)
+        return result
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        context.workspace.status_text_set(None)
+        self._steps.close()
+        display.busy = None
+        redraw()
+
+    def _advance(self, context: bpy.types.Context, seconds: float) -> set[str]:
+        deadline, shown = time.perf_counter() + seconds, display.busy
+        try:
+            with changes.unheard():
+                progress = next(self._steps)
+                while (
+                    progress not in (startup.COMPILING, startup.LOADING)
+                    and time.perf_counter() < deadline
+                ):
+                    progress = next(self._steps)
+        except StopIteration as end:
+            if end.value:
+                self.report({"INFO"}, end.value)
+            redraw()
+            return {"FINISHED"}
+        except TexAssistError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        if progress != shown:
+            display.busy = progress
+            context.workspace.status_text_set(f"TexAssist: {progress.stage}…  Esc stops it")
+            redraw()
+        return {"RUNNING_MODAL"}
+
+
+class InstantOperator(SteppedOperator):
+    def act(self) -> str:
+        raise NotImplementedError
+
+    def work(self) -> Steps[str]:
+        yield from ()
+        return self.act()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

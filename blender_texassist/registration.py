@@ -1,0 +1,45 @@
+"""Adding TexAssist to Blender, and taking it out again. Loads neither numba nor scipy."""
+
+import atexit
+import typing
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from . import cli, handlers, operators, panels, properties
+from .engine import kernel_cache
+
+_PARTS = (properties, operators, panels, handlers)
+_commands: list[Any] = []
+
+
+def register() -> None:
+    if properties.is_registered():
+        return
+    if __package__.startswith("bl_ext."):
+        kernel_cache.root = Path(
+            bpy.utils.extension_path_user(__package__, path="kernels", create=True)
+        )
+    for part in _PARTS:
+        part.register()
+    _commands.append(bpy.utils.register_cli_command("texassist", cli.run))
+    if not bpy.app.binary_path:
+        atexit.unregister(_let_bpy_exit)
+        atexit.register(_let_bpy_exit)
+
+
+def _let_bpy_exit() -> None:
+    """The bpy 4.5 module hangs at exit while anything still refers to it."""
+    unregister()
+    # The glTF add-on leaves bpy types in typing's caches, which our compiled libraries keep alive.
+    for clear_cache in getattr(typing, "_cleanups", ()):
+        clear_cache()
+
+
+def unregister() -> None:
+    if not _commands:
+        return
+    bpy.utils.unregister_cli_command(_commands.pop())
+    for part in reversed(_PARTS):
+        part.unregister()

@@ -1,0 +1,69 @@
+"""The demo: a few examples on a temple and a rock pile, and everything else propagated."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ..engine.errors import TexAssistError
+from ..engine.progress import drain
+from ..scene.demo.buildings import Part, build_rock_pile, build_roof, build_temple
+from ..scene.demo.materials import ROLES, make_material
+from ..scene.files import naming_the_cause, save_file, start_empty
+from ..scene.pictures import render, save_side_by_side, stage
+from .decisions import assign_to_surface
+from .propagation import propagate
+
+# Where the artist clicks: each role's faces nearest to these points.
+_CLICKS: dict[str, list[tuple[float, float, float]]] = {
+    "ground": [(0, -12, 0)],
+    "wall": [(6, 6, 1), (5.5, 9, 4), (0, -0.1, 8)],
+    "floor": [(0, 6, 1.8)],
+    "tread": [(0, -1.9, 0.8)],
+    "riser": [(0, -2.2, 0.4)],
+    "pillar": [(2, 0.5, 4)],
+    "trim": [(5.2, -7.7, 2.5), (5.2, -7.2, 2.6)],
+    "roof": [(3, 6, 8.4)],
+    "rock": [(11.5, -3, 1.5)],
+}
+
+
+def build_demo() -> list[Part]:
+    """In a new file, with its examples and nothing else assigned."""
+    start_empty()
+    parts = [*build_temple(), *build_roof(), *build_rock_pile((11.0, -1.5, 0.0))]
+    for role in ROLES:
+        material = make_material(role)
+        faces = [
+            (part.obj, i) for part in parts for i, name in enumerate(part.roles) if name == role
+        ]
+        centres = np.array([obj.data.polygons[i].center for obj, i in faces])
+        for point in _CLICKS[role]:
+            obj, face = faces[int(np.argmin(np.linalg.norm(centres - point, axis=1)))]
+            drain(assign_to_surface(obj, face, material))
+    return parts
+
+
+def make_demo(folder: Path, *, overwrite: bool) -> list[Path]:
+    blend, picture = folder.absolute() / "demo.blend", folder.absolute() / "demo.png"
+    edited = blend.exists() and not (
+        picture.exists() and picture.stat().st_mtime >= blend.stat().st_mtime
+    )
+    if edited and not overwrite:
+        raise TexAssistError(f"{blend} may hold your own work. Use --overwrite to replace it.")
+    with naming_the_cause(f"{folder} cannot be written"):
+        folder.mkdir(parents=True, exist_ok=True)
+    build_demo()
+    scene = bpy.context.scene
+    stage(scene, Vector((20.0, -29.0, 11.5)), Vector((2.3, 1.5, 3.0)), (800, 540), draft=False)
+    scene.texassist.threshold = 1.0  # guesses nothing, and gives the examples their UVs
+    drain(propagate(None))
+    before = render(scene, "PNG")
+    scene.texassist.threshold = 0.0
+    print(drain(propagate(None)))
+    after = render(scene, "PNG")
+    save_file(blend)
+    with naming_the_cause(f"{picture} cannot be written"):
+        save_side_by_side([before, after], picture)
+    return [blend, picture]

@@ -1,0 +1,61 @@
+"""One update of live mode: catch up with the artist, re-rank, and write what differs."""
+
+from collections.abc import Callable
+
+import bpy
+import numpy as np
+
+from ..engine.progress import Steps
+from .intent import Interpreter
+from .options import objects_in_scope, options_of
+from .pointing import face_under
+from .propagation import write_guesses
+from .session import Session, current_session
+from .summary import publish_summary
+
+Pointer = tuple[bpy.types.Window, int, int]
+
+_interpreter = Interpreter()
+_drops: dict[int, int | None] = {}  # the face that each swap of a slot was aimed at, for redo
+
+
+def forget_history() -> None:
+    global _interpreter
+    _interpreter = Interpreter()
+    _drops.clear()
+
+
+def update(
+    changed: set[int] | None,
+    *,
+    by_undo: bool = False,
+    find_pointer: Callable[[], Pointer | None] | None = None,
+) -> Steps[None]:
+    """With live mode off it only ranks, for the panel and the overlay."""
+    session, scene = current_session(), bpy.context.scene
+    options, is_live, before = options_of(scene), scene.texassist.live, dict(session.survey.states)
+    session.read(options, changed)
+    if (
+        is_live
+        and _interpreter.interpret(session, before, by_undo=by_undo)
+        and not bpy.app.background
+    ):
+        bpy.ops.ed.undo_push(message="Confirm Materials")
+    aimed_at = _aim_of_drop(session, None if by_undo else find_pointer)
+    yield from session.analyse(options)
+    solution = yield from session.solve(options, aimed_at)
+    if is_live:
+        write_guesses(session, solution, session.survey.faces_in(objects_in_scope(bpy.context)))
+    publish_summary(session)
+
+
+def _aim_of_drop(session: Session, find_pointer: Callable[[], Pointer | None] | None) -> int | None:
+    survey = session.survey
+    if not survey.swapped.any():
+        return None
+    faces = np.flatnonzero(survey.swapped)
+    drop = hash((faces.tobytes(), survey.code[faces].tobytes()))
+    if find_pointer is not None and (pointer := find_pointer()) is not None:
+        found = face_under(survey, *pointer)
+        _drops[drop] = found and survey.owners[found[0]].faces.start + found[1]
+    return _drops.get(drop)

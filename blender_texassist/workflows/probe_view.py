@@ -1,0 +1,21 @@
+"""The probes, for looking at."""
+
+import bpy
+import numpy as np
+
+from ..engine.assign.paper.probes import sample_probes
+from ..engine.progress import Steps
+from .display import display
+from .options import chosen_caster, probe_settings
+from .suggestions import solve_now
+
+
+def show_probes() -> Steps[int]:
+    """The paper's probes, whichever method ranks. Returns their number."""
+    session, _ = yield from solve_now()
+    assert session.analysis is not None
+    layout = session.analysis.layout
+    probes = yield from sample_probes(layout, probe_settings(bpy.context.scene), chosen_caster())
+    lifted = layout.to_world(probes.position) + probes.attributes[:, 4:] * 0.01 * layout.unit
+    display.probes = lifted.astype(np.float32), probes.attributes
+    return len(lifted)

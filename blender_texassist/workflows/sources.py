@@ -1,0 +1,118 @@
+"""Other files as teachers. Each is read and analysed once, however many targets it serves."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..engine.arrays import Ints
+from ..engine.assign.analysis import Analysis, Method, analyse
+from ..engine.assign.faces import find_examples
+from ..engine.assign.layout import Layout
+from ..engine.assign.overlap import faces_beneath
+from ..engine.assign.ranking import Examples, Lesson
+from ..engine.errors import TexAssistError
+from ..engine.progress import Steps
+from ..scene.borrowing import adopt_materials, visiting, write_library
+from ..scene.formats import check_readable
+from ..scene.palette import make_palette
+from ..scene.survey import Survey
+from .texturing import Texturing
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        # The materials wait in a file of their own, since each target replaces Blender's data.
+        self._folder = tempfile.TemporaryDirectory(prefix="texassist-")
+        self._library = Path(self._folder.name, "materials.blend")
+        with visiting(path):
+            survey = Survey()
+            survey.refresh()
+            palette = make_palette(survey.codes, survey.own_codes())
+            self.label = survey.labels(palette, survey.guess)
+            if not survey.owners:
+                raise TexAssistError(f"The source {path} has no meshes in it.")
+            if not (self.label >= 0).any():
+                raise TexAssistError(
+                    f"The source {path} has no examples: no face has a material of its own."
+                )
+            self.soup, self.source_face = survey.soup()
+            texturing = Texturing(survey)
+            texturing.refresh()
+            self._densities = texturing.example_densities(self.label, len(palette.code))
+            found = map(survey.codes.material, palette.code.tolist())
+            materials = [m.copy() if m.library else m for m in found if m is not None]
+            self._names = [material.name for material in materials]
+            write_library(self._library, materials, "ABSOLUTE")
+        self.analysis: Analysis | None = None
+        self._examples: Examples | None = None
+        self._adopted: list[int] = []
+        self._overlap: tuple[Analysis, Ints] | None = None
+
+    @property
+    def layout(self) -> Layout:
+        assert self.analysis is not None
+        return self.analysis.layout
+
+    def study(self, method: Method, reference: Layout | None) -> Steps[Any]:
+        if self.analysis is None:
+            self.analysis = yield from analyse(self.soup, self.source_face, method.caster)
+        return (yield from self.analysis.describe(method, reference))
+
+    def lesson(self, description: Any, label: Ints) -> Lesson[Any]:
+        """`label` numbers this source's materials as the target does; -1 leaves one out."""
+        assert self.analysis is not None
+        if self._examples is None:
+            self._examples = find_examples(self.analysis.faces, self.label, len(self._names))
+        surface, material, area = self._examples
+        kept = np.flatnonzero(label[material] >= 0)
+        return Lesson(description, Examples(surface[kept], label[material[kept]], area[kept]))
+
+    def densities(self, target: Layout) -> list[float]:
+        """Each material's UV units a metre, allowing for a target in other units altogether."""
+        ratio = self.layout.unit / target.unit
+        densities: list[float] = (self._densities * (1.0 if 0.1 < ratio < 10.0 else ratio)).tolist()
+        return densities
+
+    def same_model_labels(self, target: Analysis, method: Method, faces: int) -> Ints:
+        """By face of the target: the example that it lies on, if the target is this very model."""
+        assert self.analysis is not None
+        if self._overlap is None or self._overlap[0] is not target:
+            beneath = faces_beneath(target.layout, self.analysis.layout, method.caster)
+            label = np.full(faces + 1, -1, np.int32)
+            if beneath is not None:
+                theirs = np.append(self.label, -1)[
+                    np.append(self.analysis.source_face, -1)[beneath]
+                ]
+                order = np.argsort(target.layout.shell.area * (theirs >= 0))
+                label[target.source_face[target.layout.face[order]]] = theirs[order]
+            self._overlap = target, label[:faces]
+        return self._overlap[1]
+
+    def materials(self) -> list[bpy.types.Material]:
+        """In the open file, appended if they are not there yet."""
+        present = {material.session_uid: material for material in bpy.data.materials}
+        if not self._adopted or not present.keys() >= set(self._adopted):
+            materials = adopt_materials(self._library, self._names)
+            self._adopted = [material.session_uid for material in materials]
+            return materials
+        return [present[uid] for uid in self._adopted]
+
+
+_loaded: dict[tuple[Path, int, int], Source] = {}
+
+
+def load_sources(paths: Sequence[Path]) -> list[Source]:
+    """The last set of sources stays in memory until one of its files changes."""
+    keys = []
+    for path in paths:
+        check_readable(path)
+        keys.append((path, path.stat().st_mtime_ns, path.stat().st_size))
+    sources = [_loaded.get(key) or Source(key[0]) for key in keys]
+    if keys:
+        _loaded.clear()
+        _loaded.update(zip(keys, sources, strict=True))
+    return sources

@@ -1,0 +1,84 @@
+"""What the ranking has to say about single faces."""
+
+import bpy
+import numpy as np
+
+from ..engine.errors import TexAssistError
+from ..engine.progress import Steps
+from .options import options_of
+from .propagation import Objects
+from .session import Session, Solution, current_session
+
+Ranked = list[tuple[bpy.types.Material, float]]
+
+
+def solve_now(changed: set[int] | None = None) -> Steps[tuple[Session, Solution]]:
+    session, options = current_session(), options_of(bpy.context.scene)
+    session.read(options, changed)
+    yield from session.analyse(options)
+    return session, (yield from session.solve(options))
+
+
+def material_named(name: str) -> bpy.types.Material:
+    """By its full name, which tells linked materials from local ones."""
+    for material in bpy.data.materials:
+        if material.name_full == name:
+            return material
+    raise TexAssistError(f'There is no material "{name}".')
+
+
+def rank(obj: bpy.types.Object, face: int) -> Steps[Ranked]:
+    session, solution = yield from solve_now()
+    return ranked_materials(session, solution, session.survey.face_number(obj, face))
+
+
+def ranked_materials(session: Session, solution: Solution, face: int) -> Ranked:
+    """Best first. An example's own material leads, with confidence 1."""
+    surface, ranking = int(solution.choice.surface[face]), solution.ranking
+    if surface < 0 or ranking is None:
+        return []
+    listed = zip(
+        ranking.material[surface].tolist(), ranking.confidence[surface].tolist(), strict=True
+    )
+    chance = {label: confidence for label, confidence in listed if label >= 0}
+    if chance:
+        # The rest share what is left, each less than the last that was listed.
+        scores = solution.ranker.scores(surface)
+        rest = [
+            m for m in np.argsort(-scores, kind="stable").tolist() if scores[m] and m not in chance
+        ]
+        left = max(min(1.0 - sum(chance.values()), *chance.values()), 0.0)
+        chance |= {m: float(left * scores[m] / scores[rest].sum()) for m in rest}
+    for labels, faces in solution.unwanted.items():
+        chance = {
+            m: confidence for m, confidence in chance.items() if not (faces[face] and m in labels)
+        }
+    code = solution.palette.code.copy()
+    first, sure = int(solution.choice.material[face]), float(solution.choice.confidence[face])
+    if solution.label[face] >= 0:
+        first, sure = int(solution.label[face]), 1.0
+        code[first] = session.survey.code[face]
+    if first >= 0 and abs(chance.get(first, -1.0) - sure) > 1e-6:  # decided by an example on it
+        chance = {first: sure} | {m: (1.0 - sure) * c for m, c in chance.items() if m != first}
+    found = ((session.survey.codes.material(int(code[m])), c) for m, c in chance.items())
+    return [(material, confidence) for material, confidence in found if material is not None]
+
+
+def next_question(objects: Objects) -> Steps[tuple[bpy.types.Object, list[int]] | None]:
+    """The surface whose answer should mend the most, as an object and its faces, largest first."""
+    session, solution = yield from solve_now()
+    assert session.analysis is not None
+    survey, faces, count = session.survey, session.analysis.faces, session.analysis.layout.count
+    is_open = (solution.target & survey.faces_in(objects))[faces.face]
+    open_area = np.bincount(faces.surface, faces.area * is_open, count)
+    if not open_area.any():
+        return None
+    surface = int(np.argmax(open_area))
+    if solution.ranking is not None:
+        sure = faces.area * is_open * solution.choice.confidence[faces.face]
+        doubt = 1.0 - np.bincount(faces.surface, sure, count) / np.maximum(open_area, 1e-300)
+        surface = solution.ranker.question(open_area, np.maximum(doubt, 1e-6))
+    entries = np.flatnonzero((faces.surface == surface) & is_open)
+    chosen = faces.face[entries[np.argsort(-faces.area[entries], kind="stable")]]
+    (uid,) = survey.owners_of(chosen)
+    return survey.objects[uid], (chosen - survey.owners[uid].faces.start).tolist()

@@ -1,0 +1,22 @@
+"""How much of the scene is confirmed, guessed and unassigned."""
+
+import numpy as np
+
+from .display import Summary, display
+from .session import Session
+
+
+def publish_summary(session: Session) -> None:
+    if session.analysis is None or session.solution is None:
+        display.summary = None
+        return
+    survey, faces, palette = session.survey, session.analysis.faces, session.solution.palette
+    counted = faces.area * ~survey.ignored.take(faces.face)
+    kind = np.where(survey.guess, np.int32(len(palette.blank)), survey.code).take(faces.face)
+    share = np.bincount(kind, counted, len(palette.blank) + 1) / max(counted.sum(), 1e-300)
+    guessed, own = float(share[len(palette.blank)]), share[: len(palette.blank)] * ~palette.blank
+    most = survey.codes.material(int(own.argmax())) if own.max() > 0.8 and not guessed else None
+    unassigned = max(1.0 - guessed - float(own.sum()), 0.0)
+    display.summary = Summary(
+        float(own.sum()), guessed, unassigned, most.name_full if most else "", survey.skipped(None)
+    )
