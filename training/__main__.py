@@ -9,11 +9,11 @@ import torch
 
 from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.assign.learned.model import WEIGHTS_FILE, Weights
-from blender_texassist.engine.assign.learned.ranker import ROUNDS, LearnedRanker
+from blender_texassist.engine.assign.learned.ranker import LearnedRanker
 from blender_texassist.engine.assign.learned.scene import prepare
 from blender_texassist.engine.progress import drain
 
-from .context_stage import Cases, collect_cases, export_round, train_round
+from .context_stage import Cases, collect_cases, export_context, train_context
 from .data import VALIDATION, Sample, family, load_samples
 from .pair_stage import train_pairs
 from .play import correct_mistakes, validate
@@ -44,24 +44,16 @@ def train(samples: list[Sample], rng: np.random.Generator) -> dict[str, Floats]:
     # So it is trained on the scores of networks that each left a part of the levels out.
     families = sorted({(sample.is_kit, family(sample.name)) for sample in samples})
     fold_of = {name: number % FOLDS for number, (_, name) in enumerate(families)}
-    folds = []
+    parts = []
     for fold in range(FOLDS):
-        say(f"Training pair scores without part {fold + 1} of {FOLDS}")
+        say(f"Scoring part {fold + 1} of {FOLDS} with a network that never saw it")
         left_out = [sample for sample in samples if fold_of[family(sample.name)] == fold]
-        folds.append(
-            (left_out, train_pairs([x for x in samples if x not in left_out], played, 7000, rng))
-        )
-    rounds: dict[str, Floats] = {}
-    for name in ROUNDS:
-        say(f"Training the second look, {name}")
-        parts = [
-            collect_cases(left_out, weights | rounds, played, rng) for left_out, weights in folds
-        ]
-        rounds |= export_round(
-            train_round(Cases(*map(torch.cat, zip(*parts, strict=True))), 8000), name
-        )
+        weights = train_pairs([x for x in samples if x not in left_out], played, 9000, rng)
+        parts.append(collect_cases(left_out, weights, played, rng))
+    say("Training the second look")
+    context = export_context(train_context(Cases(*map(torch.cat, zip(*parts, strict=True))), 12000))
     say("Training pair scores on all the levels")
-    return train_pairs(samples, played, 14000, rng) | rounds
+    return train_pairs(samples, played, 20000, rng) | context
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Training one round of the second look, on situations that the ranker so far gets into."""
+"""Training the second look, on situations that the pair scores get into."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,7 +22,7 @@ from .data import Sample
 from .fitting import fit
 
 HIDDEN = 24
-_TARGETS = 64
+_TARGETS = 128
 _AFTER_CLICKS = (2, 4, 7, 10, 14, 19, 25, 32, 40, 50, 60, 72, 85, 100, 120)
 
 
@@ -74,20 +74,20 @@ def collect_cases(
     for sample in samples:
         ranker = LearnedRanker(drain(prepare(sample.descriptors, weights)))
         for examples, lessons, weight in _situations(sample, ranker.scene, played[sample], rng):
-            state = drain(ranker.deliberate(examples, sample.materials, lessons))
-            odds, context = weight * (state.known < 0), ranker.context(state)
+            context = drain(ranker.context(examples, sample.materials, lessons))
+            odds = weight * (1.0 - context.votes.certain)
             if not odds.any():
                 continue
             targets = rng.choice(
                 len(odds),
-                _TARGETS // 4 if sample.partner else _TARGETS * (1 + sample.is_kit),
+                _TARGETS // 8 if sample.partner else _TARGETS * (1 + sample.is_kit),
                 p=odds / odds.sum(),
             )
             for some in targets.reshape(-1, BLOCK // CANDIDATES):
                 block = np.empty((INPUTS, BLOCK), np.float32)
                 context_inputs(context, some, block)
                 inputs.append(block.T.reshape(-1, CANDIDATES, INPUTS))
-            candidates.append(state.beliefs.material[targets])
+            candidates.append(context.beliefs.material[targets])
             truth.append(sample.truth[targets])
     listed = np.concatenate(candidates)
     right = listed == np.concatenate(truth)[:, None]
@@ -107,7 +107,7 @@ class ContextNetwork(nn.Module):
         return torch.cat([score[:, :, 0].masked_fill(absent, -1e4), score[:, :1, 1]], dim=1)
 
 
-def train_round(cases: Cases, steps: int) -> ContextNetwork:
+def train_context(cases: Cases, steps: int) -> ContextNetwork:
     network = ContextNetwork(cases)
 
     def loss() -> Tensor:
@@ -120,11 +120,11 @@ def train_round(cases: Cases, steps: int) -> ContextNetwork:
     return network
 
 
-def export_round(network: ContextNetwork, name: str) -> dict[str, Floats]:
+def export_context(network: ContextNetwork) -> dict[str, Floats]:
     layer = network.layer.weight / network.deviation
     parts = {
         "layer": layer,
         "bias": network.layer.bias - layer @ network.mean,
         "readout": network.readout.weight,
     }
-    return {f"{name}.{part}": values.detach().numpy() for part, values in parts.items()}
+    return {f"context.{part}": values.detach().numpy() for part, values in parts.items()}

@@ -137,7 +137,7 @@ class TEXASSIST_PT_choices(Tab):
         column = self.layout.column(align=True)
         column.scale_y = 1.3
         for place, (material, confidence) in enumerate(ranked[:_LISTED]):
-            row = column.split(factor=0.7, align=True)
+            row = column if is_example and place else column.split(factor=0.7, align=True)
             is_shown = session.survey.codes.of(material) == session.survey.code[face]
             icon = self.layout.icon(material)
             button = row.operator(
@@ -150,8 +150,8 @@ class TEXASSIST_PT_choices(Tab):
             button.material = material.name_full
             if is_example and place == 0:
                 row.progress(factor=1.0, text="yours")
-            else:
-                row.progress(factor=confidence, text="" if is_example else f"{confidence:.0%}")
+            elif not is_example:
+                row.progress(factor=confidence, text=f"{confidence:.0%}")
 
 
 class Folded(Tab):

@@ -26,6 +26,9 @@ class SlotTable:
         free = [slot for slot in matches if slot not in crowded]
         if free or len(matches) > 1:
             return free[0] if free else matches[-1]
+        return self.add(column)
+
+    def add(self, column: Column) -> int:
         slot = len(self.columns)
         self._mesh.materials.append(self._codes.material(column[0]))
         for users, code in zip(self._groups, column, strict=True):

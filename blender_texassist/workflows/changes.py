@@ -56,8 +56,11 @@ class Changes:
         try:
             yield
         finally:
-            bpy.context.view_layer.update()
+            self.let_blender_catch_up()
             self.muted = was_muted
+
+    def let_blender_catch_up(self) -> None:
+        bpy.context.view_layer.update()
 
 
 _UNSEEN = frozenset({"CAMERA", "LIGHT", "EMPTY", "ARMATURE", "LATTICE", "LIGHT_PROBE", "SPEAKER"})

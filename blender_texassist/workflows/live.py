@@ -6,12 +6,15 @@ import bpy
 import numpy as np
 
 from ..engine.progress import Steps
+from .decisions import assign
 from .intent import Interpreter
 from .options import objects_in_scope, options_of
 from .pointing import face_under
 from .propagation import write_guesses
+from .selection import surface_around
 from .session import Session, current_session
 from .summary import publish_summary
+from .swaps import guesses_in_example_slots
 
 Pointer = tuple[bpy.types.Window, int, int]
 
@@ -43,10 +46,25 @@ def update(
         bpy.ops.ed.undo_push(message="Confirm Materials")
     aimed_at = _aim_of_drop(session, None if by_undo else find_pointer)
     yield from session.analyse(options)
-    solution = yield from session.solve(options, aimed_at)
+    if is_live and aimed_at is not None:
+        _redirect_drop(session, aimed_at)
+    solution = yield from session.solve(options)
     if is_live:
         write_guesses(session, solution, session.survey.faces_in(objects_in_scope(bpy.context)))
     publish_summary(session)
+
+
+def _redirect_drop(session: Session, face: int) -> None:
+    """Blender gave the material to a whole slot of guesses. Give it to the one surface instead."""
+    survey = session.survey
+    span = survey.owners[survey.owners_of(np.array([face]))[0]].faces
+    dropped = survey.code[span][(survey.swapped & ~guesses_in_example_slots(survey))[span]]
+    if len(dropped) and survey.guess[face]:
+        assign(
+            session,
+            surface_around(session, face) & survey.guess,
+            survey.codes.material(int(dropped[0])),
+        )
 
 
 def _aim_of_drop(session: Session, find_pointer: Callable[[], Pointer | None] | None) -> int | None:

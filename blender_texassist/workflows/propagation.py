@@ -64,20 +64,20 @@ def _propagate(objects: Objects, options: Options) -> Steps[Report]:
     solution = yield from session.solve(options)
     if solution.ranking is None:
         raise TexAssistError(_NO_EXAMPLES)
-    write_guesses(session, solution, scope)
-    return _report(session, solution, scope, objects)
+    return _report(session, solution, scope, objects, write_guesses(session, solution, scope))
 
 
-def write_guesses(session: Session, solution: Solution, scope: Bools) -> None:
-    """Write only what differs from the scene."""
+def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
+    """Write only what differs from the scene, and count the faces whose material changed."""
     survey, settings = session.survey, bpy.context.scene.texassist
     writable = solution.target & scope
     found = solution.choice.material >= 0
     given = np.append(solution.palette.code, np.int32(BLANK)).take(solution.choice.material)
     code = np.where(writable & (found | survey.guess), given, survey.code)
     guess = np.where(writable, found, solution.standing.guess)
-    session.last_changed = code != survey.code
-    meshes = dict.fromkeys(meshes_of(survey, session.last_changed | (guess != survey.guess)))
+    if (changed := code != survey.code).any() or len(changed) != len(session.last_changed):
+        session.last_changed = changed
+    meshes = dict.fromkeys(meshes_of(survey, changed | (guess != survey.guess)))
     if survey.unsettled:
         open_meshes = meshes_of(survey, scope & ~survey.locked)
         meshes |= dict.fromkeys(survey.unsettled.intersection(open_meshes))
@@ -94,6 +94,7 @@ def write_guesses(session: Session, solution: Solution, scope: Bools) -> None:
         texturing.restore(mappable & writable & ~found)
     if meshes and not settings.is_property_set("version"):
         settings.version = stored.VERSION
+    return int(np.count_nonzero(changed))
 
 
 def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:
@@ -105,7 +106,9 @@ def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:
     texturing.project(faces, scales, session.analysis.layout, solution.choice.surface, turn=turn)
 
 
-def _report(session: Session, solution: Solution, scope: Bools, objects: Objects) -> Report:
+def _report(
+    session: Session, solution: Solution, scope: Bools, objects: Objects, changed: int
+) -> Report:
     survey, choice = session.survey, solution.choice
     assert session.analysis is not None
     faces, targets = session.analysis.faces, solution.target & scope
@@ -116,7 +119,7 @@ def _report(session: Session, solution: Solution, scope: Bools, objects: Objects
     return Report(
         examples=int(np.count_nonzero(solution.label >= 0)),
         guessed=int(counts.sum()),
-        changed=int(np.count_nonzero(session.last_changed)),
+        changed=changed,
         unassigned=int(np.count_nonzero(targets) - counts.sum()),
         confidence=float(
             (area * choice.confidence.take(faces.face)).sum() / max(area.sum(), 1e-300)

@@ -85,7 +85,7 @@ class Session:
         yield from analysis.describe(options.method, reference)
         return analysis
 
-    def solve(self, options: Options, pointed_at: int | None = None) -> Steps[Solution]:
+    def solve(self, options: Options) -> Steps[Solution]:
         """For the scene as analyse() found it."""
         survey, analysis = self.survey, self.analysis
         assert analysis is not None
@@ -93,7 +93,7 @@ class Session:
             [survey.codes.of(m) for m in source.materials()] for source, _ in self._teachers
         ]
         palette = make_palette(survey.codes, {*survey.own_codes(), *chain(*borrowed)})
-        standing = interpret_swaps(survey, analysis.faces, pointed_at)
+        standing = interpret_swaps(survey, analysis.faces)
         label = survey.labels(palette, standing.guess)
         examples = find_examples(analysis.faces, label, len(palette.code))
         lessons: list[Lesson[Any]] = [

@@ -29,8 +29,8 @@ def guesses_in_example_slots(survey: Survey) -> Bools:
     return followed
 
 
-def interpret_swaps(survey: Survey, faces: FaceMap, pointed_at: int | None) -> Standing:
-    """`pointed_at` is the face under the pointer at the time, if that is known."""
+def interpret_swaps(survey: Survey, faces: FaceMap) -> Standing:
+    """Where the pointer is not known: a small prop is meant whole, else its largest surface."""
     guess, held = survey.guess.copy(), np.zeros(len(survey.guess), np.bool_)
     if not survey.swapped.any():
         return Standing(guess, held)
@@ -40,10 +40,7 @@ def interpret_swaps(survey: Survey, faces: FaceMap, pointed_at: int | None) -> S
         entries = np.arange(*np.searchsorted(faces.face, [span.start, span.stop]))
         entries = entries[meant[faces.face[entries]]]
         face, surface = faces.face[entries], faces.surface[entries]
-        if pointed_at is not None and survey.leader[pointed_at] in survey.leader[face]:
-            here = survey.leader[face] == survey.leader[pointed_at]
-            guess[face[np.isin(surface, surface[here])]] = False
-        elif len(np.unique(surface)) <= SMALL_PROP:
+        if len(np.unique(surface)) <= SMALL_PROP:
             guess[span] &= ~meant[span]
         else:
             held[span] = meant[span]

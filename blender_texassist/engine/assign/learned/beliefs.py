@@ -74,16 +74,13 @@ def _shortlist_block(
             chance[block * BLOCK + i, c] = quick_exp(best[c, i]) / total[i] * (which[c, i] >= 0)
 
 
-@kernel
-def cast_votes(beliefs: Beliefs, known: Ints) -> tuple[Ints, Floats, Floats]:
-    material, chance = known.copy(), np.ones(len(known), np.float32)
-    for s in range(len(known)):
-        if known[s] < 0:
-            best = 0
-            for c in range(1, CANDIDATES):
-                best = c if beliefs.chance[s, c] > beliefs.chance[s, best] else best
-            material[s], chance[s] = beliefs.material[s, best], beliefs.chance[s, best]
-    return material, chance, (known >= 0).astype(np.float32)
+def cast_votes(beliefs: Beliefs, known: Ints) -> Votes:
+    """`known` is the material of each example surface, else -1."""
+    certain = known >= 0
+    chance = np.where(certain, np.float32(1.0), beliefs.chance[:, 0])
+    return Votes(
+        np.where(certain, known, beliefs.material[:, 0]), chance, certain.astype(np.float32)
+    )
 
 
 @kernel

@@ -26,7 +26,6 @@ INPUTS = _TRAIT + 2 * TRAITS
 class Context(NamedTuple):
     around: Surroundings
     habits: Habits
-    first_look: Beliefs
     beliefs: Beliefs
     votes: Votes
     polls: Floats
@@ -35,20 +34,20 @@ class Context(NamedTuple):
 @kernel
 def context_inputs(context: Context, surfaces: Ints, out: Floats) -> None:
     """Fill `out` (INPUTS, BLOCK): a column for each candidate of BLOCK // CANDIDATES surfaces."""
-    around, habits, first_look, beliefs, (voted, chance, certain), polls = context
+    around, habits, beliefs, (voted, chance, certain), polls = context
     for k in range(_CONTACT, _GROUP):
         for i in range(BLOCK):
             out[k, i] = 0.0
     for n, s in enumerate(surfaces):
         listed = np.float32(0.0)
         for c in range(CANDIDATES):
-            listed += first_look.chance[s, c]
+            listed += beliefs.chance[s, c]
         for c in range(CANDIDATES):
             i, m = n * CANDIDATES + c, max(beliefs.material[s, c], 0)
-            out[0, i] = rough_log(first_look.chance[s, c] + np.float32(1e-5))
-            out[1, i] = first_look.chance[s, c]
-            out[2, i] = rough_log(beliefs.chance[s, c] + np.float32(1e-5))
-            out[3, i] = beliefs.chance[s, c]
+            out[0, i] = rough_log(beliefs.chance[s, c] + np.float32(1e-5))
+            out[1, i] = beliefs.chance[s, c]
+            out[2, i] = c == 0
+            out[3, i] = around.traits[s, 0]
             out[4, i] = rough_log(np.float32(1.0001) - listed)
             out[5, i] = chance[s]
             out[6, i] = rough_log(around.weight[s])
@@ -101,14 +100,13 @@ def _reconsider(
     chance: Floats,
     around: Surroundings,
     habits: Habits,
-    first_look: Beliefs,
     beliefs: Beliefs,
     votes: Votes,
     polls: Floats,
 ) -> None:
     count, step = len(chance), BLOCK // CANDIDATES
     for task in prange((count + 255) // 256):
-        context = Context(around, habits, first_look, beliefs, votes, polls)
+        context = Context(around, habits, beliefs, votes, polls)
         inputs = np.zeros((INPUTS, BLOCK), np.float32)
         hidden, score = np.empty((len(layer), BLOCK), np.float32), np.empty((2, BLOCK), np.float32)
         for first in range(256 * task, min(256 * task + 256, count), step):

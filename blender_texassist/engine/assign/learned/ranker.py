@@ -1,14 +1,13 @@
 """Ranking all surfaces: pair scores shortlist the materials, and the surroundings decide."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats
 from ...progress import Steps
 from ..ranking import Examples, Lesson, Ranking
-from .beliefs import Beliefs, Votes, best_first, cast_votes, shortlist
+from .beliefs import Beliefs, best_first, cast_votes, shortlist
 from .context import Context, reconsider
 from .evidence import Evidence, pair_scores
 from .habits import find_habits
@@ -16,15 +15,6 @@ from .networks import BLOCK
 from .polls import poll_groups
 from .question import best_question
 from .scene import LearnedScene
-
-ROUNDS = ("round0", "round1")
-
-
-class Deliberation(NamedTuple):
-    taught: list[Lesson[LearnedScene]]  # the scene's own examples first
-    known: Ints  # (S,) the material of each example surface, else -1
-    first_look: Beliefs
-    beliefs: Beliefs
 
 
 class LearnedRanker:
@@ -34,8 +24,15 @@ class LearnedRanker:
     def rank(
         self, examples: Examples, materials: int, lessons: Sequence[Lesson[LearnedScene]] = ()
     ) -> Steps[Ranking]:
-        state = yield from self.deliberate(examples, materials, lessons)
-        return Ranking(*best_first(state.beliefs))
+        context, weights = (
+            (yield from self.context(examples, materials, lessons)),
+            self.scene.weights,
+        )
+        beliefs = context.beliefs
+        if "context.layer" in weights:  # training starts without it
+            layer, bias, readout = (weights[f"context.{x}"] for x in ("layer", "bias", "readout"))
+            beliefs = beliefs._replace(chance=reconsider(layer, bias, readout, context))
+        return Ranking(*best_first(beliefs))
 
     def scores(self, surface: int) -> Floats:
         """Every material's odds for one surface in the last ranking, by pair scores alone."""
@@ -49,29 +46,16 @@ class LearnedRanker:
     def question(self, open_area: Floats, doubt: Floats) -> int:
         return best_question(self.scene, self.evidence, open_area, doubt)
 
-    def deliberate(
+    def context(
         self, examples: Examples, materials: int, lessons: Sequence[Lesson[LearnedScene]]
-    ) -> Steps[Deliberation]:
-        taught = [Lesson(self.scene, examples), *lessons]
+    ) -> Steps[Context]:
+        """All that the second look is told."""
+        taught, around = [Lesson(self.scene, examples), *lessons], self.scene.surroundings
         yield from self.evidence.update(taught, materials)
-        weights, first_look = self.scene.weights, self._first_look()
-        known = examples.main_material(len(self.scene.area))
-        state = Deliberation(taught, known, first_look, first_look)
-        for name in ROUNDS:
-            if f"{name}.layer" in weights:  # training adds one round at a time
-                layer, bias, readout = (
-                    weights[f"{name}.{x}"] for x in ("layer", "bias", "readout")
-                )
-                chance = reconsider(layer, bias, readout, self.context(state))
-                state = state._replace(beliefs=Beliefs(first_look.material, chance))
-        return state
-
-    def context(self, state: Deliberation) -> Context:
-        around, materials = self.scene.surroundings, len(self.evidence.logs)
-        votes = Votes(*cast_votes(state.beliefs, state.known))
-        habits = find_habits(state.taught, votes, materials)
-        polls = poll_groups(around, votes, state.beliefs.material, materials)
-        return Context(around, habits, *state[2:], votes, polls)
+        beliefs = self._first_look()
+        votes = cast_votes(beliefs, examples.main_material(len(self.scene.area)))
+        polls = poll_groups(around, votes, beliefs.material, materials)
+        return Context(around, find_habits(taught, votes, materials), beliefs, votes, polls)
 
     def _prior(self) -> Floats:
         """Many examples of a material are more evidence, but less than in proportion."""

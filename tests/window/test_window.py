@@ -1,0 +1,43 @@
+"""The installed extension in a real window, driven by simulated events. See scripts.py."""
+
+import shutil
+
+import pytest
+
+from tests.executable import BLENDER, ROOT, install, needs_blender, run
+
+SCRIPTS = (
+    "first_use_keeps_the_window_alive",
+    "propagate_is_one_undo_step_in_both_modes",
+    "assign_updates_other_objects",
+    "assign_confirms_right_guesses",
+    "a_first_slot_makes_no_examples",
+    "a_drop_corrects_one_guess",
+    "the_tool_assigns_picks_steps_confirms_and_rejects",
+    "a_question_is_framed_and_probes_are_shown",
+    "it_sleeps_during_a_drag_and_playback",
+    "esc_stops_long_work_with_nothing_changed",
+    "random_walk",
+)
+pytestmark = needs_blender
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    install()
+    folder = tmp_path_factory.mktemp("window")
+    shutil.copytree(ROOT / "tests", folder / "tests")  # the executable may see only /tmp
+    screen = ("xvfb-run", "-a", "-s", f"-screen 0 1280x900x24 -fbdir {folder}")
+    window = (BLENDER, "--enable-event-simulate", "-p", 0, 0, 1280, 900, "--python-exit-code", 1)
+    script = ("--python", folder / "tests/window/scripts.py", "--", *SCRIPTS)
+    result = run(*screen, *window, *script, timeout=900, TEXASSIST_TEST_FOLDER=str(folder))
+    return result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_in_the_window(log, script):
+    assert f"PASSED {script}\n" in log, log
+
+
+def test_nothing_was_raised_in_a_handler_or_while_drawing(log):
+    assert "Traceback" not in log, log
