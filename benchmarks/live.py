@@ -9,14 +9,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 
 from blender_texassist import handlers
 from blender_texassist.engine.arrays import Ints
 from blender_texassist.scene.slots import SlotTable
 from blender_texassist.workflows import live
+from blender_texassist.workflows.changes import changes
 from blender_texassist.workflows.session import current_session, forget_sessions
 
 from .levels import Level, load_levels
@@ -109,7 +110,7 @@ def clicks(level: Level, objects: int, *, edit_mode: bool = False) -> None:
         with (
             timing(handlers, "_work") as total,
             timing(SlotTable, "add") as slots,
-            timing(handlers.changes, "let_blender_catch_up") as blender,
+            timing(changes, "let_blender_catch_up") as blender,
         ):
             update()
         times.append((total[0] - slots[0] - blender[0], slots[0] + blender[0]))
@@ -148,7 +149,7 @@ def unrelated_update() -> None:
 def longest_step() -> None:
     forget_sessions()
     marks = [time.perf_counter()]
-    with handlers.changes.unheard():
+    with changes.unheard():
         marks += [time.perf_counter() for _ in live.update(None)]
         marks.append(time.perf_counter())
     say("  the longest step of a full update", float(np.diff(marks).max()))

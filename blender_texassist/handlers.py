@@ -9,6 +9,7 @@ from bpy.app.handlers import persistent
 from .engine.errors import TexAssistError
 from .engine.progress import Steps
 from .operators.pointer import find_pointer
+from .operators.tool import is_active
 from .properties.changes import listeners
 from .workflows import startup
 from .workflows.changes import changes
@@ -51,9 +52,8 @@ def _update() -> Steps[None]:
     yield from startup.get_ready()
     from .workflows import live
 
-    by_undo, changes.by_undo = changes.by_undo, False
     pointer = None if bpy.app.background else find_pointer
-    yield from live.update(changes.take(), by_undo=by_undo, find_pointer=pointer)
+    yield from live.update(changes.take(), by_undo=changes.by_undo, find_pointer=pointer)
 
 
 def _work(seconds: float) -> None:
@@ -78,6 +78,7 @@ def _work(seconds: float) -> None:
 
 def _tick() -> float | None:
     global _job
+    display.tool_in_use &= any(is_active(x.workspace) for x in bpy.context.window_manager.windows)
     if not _is_watched(bpy.context.scene):
         _job, display.busy = None, None
         return None

@@ -1,13 +1,12 @@
 """What all operators share: one undo step, errors as reports, and long work that Esc can stop."""
 
 import time
-from contextlib import suppress
 from typing import ClassVar
 
 import bpy
 
 from ..engine.errors import TexAssistError
-from ..engine.progress import Steps, drain
+from ..engine.progress import Steps
 from ..workflows import startup
 from ..workflows.changes import changes
 from ..workflows.display import display, redraw
@@ -36,10 +35,7 @@ class SteppedOperator(bpy.types.Operator):
 
         with edit_history.recorded():
             message = yield from self.work()
-        # Within this undo step, so that redo restores the guesses as well.
-        if bpy.context.scene.texassist.live or (not bpy.app.background and display.session):
-            with suppress(TexAssistError):
-                drain(live.update(None if self.changes_settings else set()))
+        live.follow_up(None if self.changes_settings else set())
         return message
 
     def execute(self, context: bpy.types.Context) -> set[str]:

@@ -64,9 +64,10 @@ class TEXASSIST_OT_touch(SteppedOperator):
     )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if (spot := _point(context, event)) is None:
+        display.pick(_point(context, event))
+        if display.picked is None:
+            redraw()
             return {"CANCELLED"}
-        display.picked = spot
         return super().invoke(context, event)
 
     def work(self) -> Steps[str]:
@@ -116,7 +117,8 @@ class TEXASSIST_OT_step_choices(bpy.types.Operator):
         self._choices, self._index = ranked_materials(session, solution, face), 0
         if not self._choices:
             return {"CANCELLED"}
-        display.picked, self._preview = spot, Preview(session, faces)
+        display.pick(spot)
+        self._preview = Preview(session, faces)
         self._show(context, self.step if session.survey.code[face] else 0)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -209,10 +211,6 @@ class TEXASSIST_OT_new_material(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def is_active(context: bpy.types.Context) -> bool:
-    tool = (
-        context.workspace.tools.from_space_view3d_mode("OBJECT")
-        if context.mode == "OBJECT"
-        else None
-    )
-    return tool is not None and tool.idname == AssignTool.bl_idname
+def is_active(workspace: bpy.types.WorkSpace) -> bool:
+    tool = workspace.tools.from_space_view3d_mode("OBJECT")
+    return bpy.context.mode == "OBJECT" and tool is not None and tool.idname == AssignTool.bl_idname

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
-import blf
 import bpy
+import blf
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
@@ -106,13 +106,13 @@ def _draw_surfaces(context: bpy.types.Context, session: "Session") -> None:
                 lambda: _outlined(session, session.last_changed, colours.CHANGED),
                 lines,
             )
-    if (hovered := display.hovered) is not None and is_active(context):
+    if (hovered := display.hovered) is not None and is_active(context.workspace):
         _draw(
             "hovered",
             (key, hovered),
             lambda: _filled(session, _surface(session, hovered), np.array(colours.HOVERED)),
         )
-    if (picked := display.picked) is not None and context.mode == "OBJECT":
+    if context.mode == "OBJECT" and display.focus(context) and (picked := display.picked):
         _draw(
             "picked",
             (key, picked),

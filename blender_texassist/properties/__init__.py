@@ -4,7 +4,7 @@ import bpy
 
 from .marks import CollectionMarks, MaterialMarks, ObjectMarks
 from .preferences import Preferences
-from .settings import SceneSettings, SourceFile
+from .settings import BorrowedMaterial, SceneSettings, SourceFile
 
 _GROUPS = {
     bpy.types.Scene: SceneSettings,
@@ -13,7 +13,7 @@ _GROUPS = {
     bpy.types.Material: MaterialMarks,
 }
 _register, _unregister = bpy.utils.register_classes_factory(
-    (Preferences, SourceFile, *_GROUPS.values())
+    (Preferences, BorrowedMaterial, SourceFile, *_GROUPS.values())
 )
 
 

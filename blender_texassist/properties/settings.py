@@ -23,7 +23,14 @@ def _length(name: str, description: str) -> Any:
     )
 
 
+class BorrowedMaterial(bpy.types.PropertyGroup):
+    """`name` says which of the source's materials this is, whatever the artist has made of it."""
+
+    material: PointerProperty(type=bpy.types.Material)
+
+
 class SourceFile(bpy.types.PropertyGroup):
+    materials: CollectionProperty(type=BorrowedMaterial)
     filepath: StringProperty(name="Source", subtype="FILE_PATH", update=announce)
 
 

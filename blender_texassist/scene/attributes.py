@@ -1,12 +1,12 @@
 """Integer face values of a mesh, read and written alike in Object and Edit Mode."""
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 
 from ..engine.arrays import Bools, Ints
-
-SLOT = "material_index"
+from .edit_snapshots import HIDDEN, SELECTED, snapshot_of
+from .stored import SLOT
 
 
 def read_attribute(mesh: bpy.types.Mesh, name: str) -> Ints | None:
@@ -44,10 +44,10 @@ class ObjectModeFaces:
         return values
 
     def hidden(self) -> Bools:
-        return self._switch(".hide_poly")
+        return self._switch(HIDDEN)
 
     def selected(self) -> Bools:
-        return self._switch(".select_poly")
+        return self._switch(SELECTED)
 
     def flush(self) -> None:
         self.mesh.update_tag()
@@ -59,6 +59,8 @@ class EditModeFaces:
         self.count = len(self._bmesh.faces)
 
     def read(self, name: str) -> Ints:
+        if (kept := snapshot_of(self.mesh).get(name)) is not None:
+            return kept.copy()
         faces = self._bmesh.faces
         if name == SLOT:
             return np.array([face.material_index for face in faces], np.int32)
@@ -70,6 +72,7 @@ class EditModeFaces:
         changed = np.flatnonzero(values != before)
         if not len(changed):
             return
+        snapshot_of(self.mesh).pop(name, None)
         faces = self._bmesh.faces
         layer = None if name == SLOT else faces.layers.int.get(name) or faces.layers.int.new(name)
         faces.ensure_lookup_table()
@@ -80,10 +83,20 @@ class EditModeFaces:
                 faces[index][layer] = value
 
     def hidden(self) -> Bools:
-        return np.array([face.hide for face in self._bmesh.faces], np.bool_)
+        kept = snapshot_of(self.mesh).get(HIDDEN)
+        return (
+            kept
+            if kept is not None
+            else np.array([face.hide for face in self._bmesh.faces], np.bool_)
+        )
 
     def selected(self) -> Bools:
-        return np.array([face.select for face in self._bmesh.faces], np.bool_)
+        kept = snapshot_of(self.mesh).get(SELECTED)
+        return (
+            kept
+            if kept is not None
+            else np.array([face.select for face in self._bmesh.faces], np.bool_)
+        )
 
     def flush(self) -> None:
         bmesh.update_edit_mesh(self.mesh, loop_triangles=False, destructive=False)

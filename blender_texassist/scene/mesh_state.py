@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine.arrays import Bools, Ints
 from . import stored
-from .attributes import SLOT, faces_of
+from .attributes import faces_of
 from .palette import Codes
 from .record import Record
 
@@ -42,7 +42,8 @@ class MeshState:
         faces = faces_of(mesh)
         self.count = faces.count
         self.values = {
-            name: faces.read(name) for name in (SLOT, stored.GUESS, stored.FLAGS, stored.REJECTED)
+            name: faces.read(name)
+            for name in (stored.SLOT, stored.GUESS, stored.FLAGS, stored.REJECTED)
         }
         self.hidden = faces.hidden()
         self.record = Record(mesh, codes)
@@ -56,7 +57,7 @@ class MeshState:
     @property
     def slot(self) -> Ints:
         """Blender shows the last slot for an index past it."""
-        return np.minimum(np.maximum(self.values[SLOT], 0), max(self.slot_count - 1, 0))
+        return np.minimum(np.maximum(self.values[stored.SLOT], 0), max(self.slot_count - 1, 0))
 
     @property
     def flags(self) -> Ints:

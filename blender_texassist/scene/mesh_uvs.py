@@ -8,7 +8,8 @@ import numpy as np
 from ..engine.arrays import Bools, Floats, Ints
 from ..engine.geometry.uv import measure_polygons, measure_uvs, project
 from . import stored
-from .attributes import read_attribute, remove_attribute
+from .attributes import faces_of, remove_attribute
+from .edit_snapshots import snapshot_of
 from .mesh_writer import MeshWriter
 from .uv_maps import (
     read_corner_values,
@@ -38,9 +39,13 @@ class MeshUvs:
     def read(self, user: bpy.types.Object) -> bool:
         """Catch up with the mesh, and say whether it had changed."""
         self._name = uv_map_name(user.data)
-        with readable_mesh(user) as mesh:
-            uv, stamps = read_corner_values(mesh, self._name), read_attribute(mesh, stored.MADE_UV)
-        stamps = np.zeros(len(self.area), np.int32) if stamps is None else stamps
+        uv, stamps = (
+            snapshot_of(user.data).get(self._name or ""),
+            faces_of(user.data).read(stored.MADE_UV),
+        )
+        if uv is None:
+            with readable_mesh(user) as mesh:
+                uv = read_corner_values(mesh, self._name)
         if uv.tobytes() == self.uv.tobytes() and stamps.tobytes() == self._stamps.tobytes():
             return False
         self.uv, self._stamps = uv, stamps

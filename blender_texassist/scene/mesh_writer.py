@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine.arrays import Bools, Ints
 from . import stored
-from .attributes import SLOT, faces_of, remove_attribute
+from .attributes import faces_of, remove_attribute
 from .mesh_state import Look, MeshState, look_of
 from .palette import Codes
 from .slots import SlotTable, remove_unused
@@ -89,7 +89,7 @@ class MeshWriter:
 
         self.faces.write(stored.ORIGIN, origin * any_guess, origin_before)
         self.set_values(stored.GUESS, stamp)
-        self.set_values(SLOT, slot.astype(np.int32))
+        self.set_values(stored.SLOT, slot.astype(np.int32))
         if state.flags.any():
             self.set_values(
                 stored.FLAGS, np.where(any_guess, state.flags, state.flags & ~stored.FROZEN)

@@ -9,7 +9,7 @@ import numpy as np
 from ..engine.arrays import Ints
 from ..engine.assign.layout import Soup
 from ..engine.errors import TexAssistError
-from .shapes import Shape, evaluated_mesh, fingerprint, numbered_faces, read_shape
+from .shapes import Shape, evaluated_mesh, fingerprint, has_modifiers, numbered_faces, read_shape
 
 MOST_TRIANGLES = 20_000_000
 
@@ -24,10 +24,6 @@ class Placement(NamedTuple):
     matrix: tuple[tuple[float, ...], ...]
     owner: int  # session_uid of the mesh object that it takes its materials from, or 0
     instancer: int  # session_uid of the object that instances it, or 0
-
-
-def has_modifiers(obj: bpy.types.Object) -> bool:
-    return any(modifier.show_viewport for modifier in obj.modifiers)
 
 
 def helpers(objects: Sequence[bpy.types.Object]) -> set[int]:

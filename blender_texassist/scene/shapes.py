@@ -13,6 +13,7 @@ from ..engine.arrays import Floats, Ints
 from ..engine.errors import TexAssistError
 from . import stored
 from .attributes import faces_of, read_attribute, remove_attribute
+from .edit_snapshots import keep_snapshot
 
 _FACE_NUMBER = "texassist_face_number"  # exists only while numbered_faces() runs
 
@@ -26,13 +27,24 @@ class Shape:
     given: Ints  # (T,) the artist's surface, numbered from 0, or -1
 
 
+def has_modifiers(obj: bpy.types.Object) -> bool:
+    return any(modifier.show_viewport for modifier in obj.modifiers)
+
+
 @contextmanager
 def evaluated_mesh(evaluated: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
     if not evaluated.data.is_editmode:
         yield evaluated.data
         return
     try:
-        yield evaluated.to_mesh()
+        mesh, original = evaluated.to_mesh(), evaluated.original
+        if (
+            original.type == "MESH"
+            and evaluated.data.original == original.data
+            and not has_modifiers(original)
+        ):
+            keep_snapshot(original.data, mesh)
+        yield mesh
     finally:
         evaluated.to_mesh_clear()
 

@@ -11,6 +11,7 @@ from ..engine.errors import TexAssistError
 VERSION = 1
 
 # Integer face attributes. A missing one reads as 0 everywhere.
+SLOT = "material_index"  # Blender's own
 SURFACE = "texassist_surface"  # supplied by the artist, never written
 GUESS = ".texassist_guess"  # the stamp of the material that was guessed
 ORIGIN = ".texassist_origin"  # the slot that a guessed face had before

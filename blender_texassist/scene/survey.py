@@ -13,7 +13,9 @@ import numpy as np
 from ..engine.arrays import Bools, Ints
 from ..engine.assign.layout import Soup
 from ..engine.errors import TexAssistError
+from ..engine.progress import Progress, Steps, batches, drain
 from . import stored
+from .edit_snapshots import forget_snapshots
 from .mesh_state import MeshState
 from .mesh_writer import MeshWriter
 from .palette import Codes, Palette
@@ -78,8 +80,15 @@ class Survey:
         """The faces that guessing leaves as they are."""
         return self.read_only | self.ignored | self.frozen
 
-    def refresh(self, changed: set[int] | None = None) -> None:
-        """Read the context's view layer. `changed` promises that only these objects differ."""
+    def refresh(self) -> None:
+        drain(self.refreshing(None))
+
+    def refreshing(self, changed: set[int] | None) -> Steps[None]:
+        """Read the context's view layer. `changed` promises that only these objects differ.
+
+        If Blender's data changes between the steps, abandon them and start again.
+        """
+        forget_snapshots()
         depsgraph = bpy.context.evaluated_depsgraph_get()
         self.codes.refresh()
         self.objects = {obj.session_uid: obj for obj in bpy.data.objects}
@@ -93,15 +102,24 @@ class Survey:
             for mesh in {self.owners[uid].mesh for uid in changed & self.owners.keys()}:
                 self.reread(mesh)
             return
-        self._visible_uids = []  # should reading fail, the next refresh is a full one
-        placements, self.shapes = read_placements(depsgraph, self.visible, self.shapes)
+        self._visible_uids = []  # should this fail or be abandoned, the next refresh is a full one
+        placements, shapes = read_placements(depsgraph, self.visible, self.shapes)
+        yield Progress("Reading the scene", 0.4)
         users: dict[int, list[bpy.types.Object]] = {}
         for obj in self.objects.values():
             if obj.type == "MESH":
                 users.setdefault(obj.data.session_uid, []).append(obj)
         shown = [self.objects[uid] for uid in dict.fromkeys(p.owner for p in placements) if uid]
         meshes = {obj.data.session_uid: obj.data for obj in shown}
-        self.states = {uid: MeshState(mesh, users[uid], self.codes) for uid, mesh in meshes.items()}
+        states: dict[int, MeshState] = {}
+        for progress, part in batches("Reading the scene", len(meshes), 256):
+            yield progress
+            for uid in list(meshes)[part]:
+                states[uid] = state = MeshState(meshes[uid], users[uid], self.codes)
+                state.shown(
+                    state.looks[users[uid][0].session_uid]
+                )  # now, while it can be spread out
+        self.shapes, self.states = shapes, states
         owners, count = {}, 0
         for obj in shown:
             mesh = obj.data.session_uid

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 
 from ..engine.arrays import Floats, Ints
 from ..engine.geometry.uv import Polygons
 from . import stored
-from .placements import has_modifiers
-from .shapes import corner_vertices, positions
+from .edit_snapshots import snapshot_of
+from .shapes import corner_vertices, has_modifiers, positions
 
 
 @contextmanager
@@ -71,6 +71,7 @@ def write_corner_values(
                 mesh.attributes.new(name, "FLOAT_VECTOR", "CORNER")
         mesh.attributes[name].data.foreach_set("vector", values.ravel())
         return
+    snapshot_of(mesh).pop(name, None)
     edited = bmesh.from_edit_mesh(mesh)
     layers = edited.loops.layers.uv if is_uv_map else edited.loops.layers.float_vector
     layer = layers.get(name) or layers.new(name)

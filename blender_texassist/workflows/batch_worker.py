@@ -16,6 +16,7 @@ from ..scene.pictures import render_overview
 from ..scene.survey import read_only_reason, visible_objects
 from .batch import Batch, Result, failure, write_whole
 from .batch_plan import Job
+from .changes import changes
 from .propagation import propagate, transfer
 from .sources import load_sources
 
@@ -26,6 +27,7 @@ def main(log: str) -> None:
     batch = Batch(**order["batch"] | {"sources": tuple(map(Path, order["batch"]["sources"]))})
     paths = bpy.context.preferences.filepaths
     paths.use_scripts_auto_execute, paths.save_version, paths.file_preview_type = False, 0, "NONE"
+    changes.muted = True  # a file may have been saved in live mode
     start_empty()
     try:
         load_sources(batch.sources)

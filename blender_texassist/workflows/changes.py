@@ -23,10 +23,9 @@ class Changes:
         for update in depsgraph.updates:
             block = update.id
             if isinstance(block, bpy.types.Object):
-                is_selection = block.mode == "EDIT" and not (
-                    update.is_updated_geometry or update.is_updated_shading
-                )
-                if (block.type not in _UNSEEN or block.is_instancer) and not is_selection:
+                # Selecting faces sets neither. A new slot sets only shading, on every object.
+                differs = update.is_updated_geometry or update.is_updated_transform
+                if differs and (block.type not in _UNSEEN or block.is_instancer):
                     self.pending = True
                     self.objects.add(block.original.session_uid)
             elif isinstance(block, bpy.types.Material):

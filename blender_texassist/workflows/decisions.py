@@ -56,7 +56,7 @@ def assign(
 
 def assign_to_surface(obj: bpy.types.Object, face: int, material: bpy.types.Material) -> Steps[int]:
     session, options = current_session(), options_of(bpy.context.scene)
-    session.read(options)
+    yield from session.read(options)
     yield from session.analyse(options)
     return assign(session, surface_around(session, session.survey.face_number(obj, face)), material)
 

@@ -32,6 +32,7 @@ class Display:
     busy: Progress | None = None
     problem: str = ""  # why live mode could not update
     picked: tuple[int, int] | None = None  # session_uid and face, chosen in Object Mode
+    picked_amid: frozenset[int] = frozenset()  # the selection then; another one ends the pick
     hovered: tuple[int, int] | None = None
     tool_in_use: bool = False
     probes: tuple[Floats, Floats] | None = None  # world positions and attributes
@@ -39,12 +40,15 @@ class Display:
     def reset(self) -> None:
         vars(self).update(vars(Display()))
 
+    def pick(self, spot: tuple[int, int] | None) -> None:
+        self.picked, self.picked_amid = spot, _selection()
+
     def focus(self, context: bpy.types.Context) -> tuple[bpy.types.Object, int] | None:
         """The face that the panel is about: the active one in Edit Mode, else the picked one."""
         if context.mode == "EDIT_MESH":
             face = active_face(context.edit_object)
             return None if face is None else (context.edit_object, face)
-        uid, face = self.picked or (0, 0)
+        uid, face = self.picked if self.picked and self.picked_amid == _selection() else (0, 0)
         obj = (
             next((x for x in context.view_layer.objects if x.session_uid == uid), None)
             if uid
@@ -56,6 +60,10 @@ class Display:
         """The session, if it has a ranking of this scene to show."""
         session = self.session if self.scene == scene.session_uid else None
         return session if session and session.solution and session.analysis else None
+
+
+def _selection() -> frozenset[int]:
+    return frozenset(obj.session_uid for obj in bpy.context.view_layer.objects.selected)
 
 
 display = Display()

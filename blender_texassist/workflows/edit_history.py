@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 
 from ..engine.arrays import Bools, Ints

@@ -1,7 +1,7 @@
 """Bringing a surface before the artist's eyes."""
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 from mathutils import Vector
 
@@ -18,7 +18,7 @@ def show_question(obj: bpy.types.Object, faces: list[int]) -> None:
     first = survey.owners[obj.session_uid].faces.start
     mask = np.zeros(len(survey.code), np.bool_)
     mask[np.add(faces, first)] = True
-    display.picked, display.tool_in_use = (obj.session_uid, faces[0]), True
+    display.pick((obj.session_uid, faces[0]))
     if bpy.context.mode == "EDIT_MESH" and select(survey, mask):
         bpy.context.view_layer.objects.active = obj
         edited = bmesh.from_edit_mesh(obj.data)

@@ -29,13 +29,13 @@ class Interpreter:
         self._last_operator = 0
 
     def interpret(
-        self, session: Session, before: Mapping[int, MeshState], *, by_undo: bool
+        self, session: Session, before: Mapping[int, MeshState], changed: set[int], *, by_undo: bool
     ) -> bool:
         """Says whether it did something that no undo step of the artist's accounts for."""
-        survey, pressed_assign, unaccounted = session.survey, self._assign_was_pressed(), False
+        survey, pressed, unaccounted = session.survey, self._assign_was_pressed(), False
         for obj in objects_being_edited(survey):
             mesh = survey.owners[obj.session_uid].mesh
-            old = before.get(mesh)
+            old, pressed_assign = before.get(mesh), pressed and obj.session_uid in changed
             if by_undo:
                 self._repeat(session, obj)
             elif old is not None and old.count == survey.states[mesh].count:

@@ -1,12 +1,16 @@
 """One update of live mode: catch up with the artist, re-rank, and write what differs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import bpy
 import numpy as np
 
-from ..engine.progress import Steps
+from ..engine.errors import TexAssistError
+from ..engine.progress import Steps, drain
+from .changes import changes
 from .decisions import assign
+from .display import display
 from .intent import Interpreter
 from .options import objects_in_scope, options_of
 from .pointing import face_under
@@ -37,13 +41,14 @@ def update(
     """With live mode off it only ranks, for the panel and the overlay."""
     session, scene = current_session(), bpy.context.scene
     options, is_live, before = options_of(scene), scene.texassist.live, dict(session.survey.states)
-    session.read(options, changed)
+    yield from session.read(options, changed)
     if (
         is_live
-        and _interpreter.interpret(session, before, by_undo=by_undo)
+        and _interpreter.interpret(session, before, changed or set(), by_undo=by_undo)
         and not bpy.app.background
     ):
         bpy.ops.ed.undo_push(message="Confirm Materials")
+    changes.by_undo = False
     aimed_at = _aim_of_drop(session, None if by_undo else find_pointer)
     yield from session.analyse(options)
     if is_live and aimed_at is not None:
@@ -52,6 +57,14 @@ def update(
     if is_live:
         write_guesses(session, solution, session.survey.faces_in(objects_in_scope(bpy.context)))
     publish_summary(session)
+
+
+def follow_up(changed: set[int] | None) -> None:
+    """At the end of an operator, and so within its undo step: redo then restores the guesses."""
+    on_display = not bpy.app.background and display.session and display.session.analysis
+    if bpy.context.scene.texassist.live or on_display:
+        with suppress(TexAssistError):  # the call itself worked; live mode reports its own problems
+            drain(update(changed))
 
 
 def _redirect_drop(session: Session, face: int) -> None:

@@ -33,15 +33,27 @@ def probe_settings(scene: bpy.types.Scene) -> ProbeSettings:
     return ProbeSettings(settings.voxel_size, settings.disc_radius, settings.reach)
 
 
-def options_of(scene: bpy.types.Scene) -> Options:
+def source_path(entry: bpy.types.PropertyGroup) -> Path:
+    return Path(bpy.path.abspath(entry.filepath))
+
+
+def options_of(scene: bpy.types.Scene, sources: tuple[Path, ...] | None = None) -> Options:
+    """`sources` stand in for those that the scene remembers."""
     settings = scene.texassist
+    if sources is None:
+        sources = tuple(map(source_path, settings.sources))
+        if missing := next((path for path in sources if not path.exists()), None):
+            raise TexAssistError(
+                f"This scene's guesses come from {missing}, which is gone. Transfer from where it "
+                "is now, or remove it under Other Files and keep its guesses with Confirm."
+            )
     stored.check_version({"version": settings.version}, f'The scene "{scene.name}"')
     return Options(
         Method(chosen_caster(), probe_settings(scene) if settings.method == "PAPER" else None),
         MatchSettings(settings.gamma, settings.tau, settings.rounds),
         settings.threshold,
         settings.vary_copies,
-        tuple(Path(bpy.path.abspath(source.filepath)) for source in settings.sources),
+        sources,
     )
 
 

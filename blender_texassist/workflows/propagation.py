@@ -1,7 +1,6 @@
 """Analysing, propagating and transferring."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -16,6 +15,7 @@ from ..scene.mesh_writer import BLANK
 from .options import Options, options_of
 from .report import Report
 from .session import Session, Solution, current_session
+from .sources import load_sources, remember_sources
 from .writing import meshes_of, set_flag, unshared, write_faces
 
 Objects = Sequence[bpy.types.Object] | None
@@ -26,7 +26,7 @@ _NO_EXAMPLES = "There are no examples. Give a material to a few faces first."
 def analyze(objects: Objects) -> Steps[int]:
     """Returns the number of surfaces."""
     session, options = current_session(), options_of(bpy.context.scene)
-    session.read(options)
+    yield from session.read(options)
     _scope(session, objects)
     analysis = yield from session.analyse(options)
     return analysis.layout.count
@@ -37,13 +37,9 @@ def propagate(objects: Objects) -> Steps[Report]:
 
 
 def transfer(sources: Sequence[Path], objects: Objects) -> Steps[Report]:
-    """The scene remembers the sources, so that a correction afterwards does not undo the rest."""
     paths = tuple(Path(bpy.path.abspath(str(source))).absolute() for source in sources)
-    report = yield from _propagate(objects, replace(options_of(bpy.context.scene), sources=paths))
-    remembered = bpy.context.scene.texassist.sources
-    remembered.clear()
-    for path in paths:
-        remembered.add().filepath = str(path)
+    report = yield from _propagate(objects, options_of(bpy.context.scene, paths))
+    remember_sources(load_sources(paths))
     return report
 
 
@@ -56,7 +52,7 @@ def _scope(session: Session, objects: Objects) -> Bools:
 
 def _propagate(objects: Objects, options: Options) -> Steps[Report]:
     session = current_session()
-    session.read(options)
+    yield from session.read(options)
     scope = _scope(session, objects)
     if not options.sources and all(map(session.survey.codes.is_blank, session.survey.own_codes())):
         raise TexAssistError(_NO_EXAMPLES)  # said before the analysis, which may be long
@@ -99,6 +95,8 @@ def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
 
 def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:
     assert session.analysis is not None
+    if not faces.any():
+        return
     texturing, turn = session.texturing(), bpy.context.scene.texassist.turn_uvs
     scales = texturing.scales(
         solution.palette, np.where(faces, -1, solution.label), solution.borrowed_densities

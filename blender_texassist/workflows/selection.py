@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 
 from ..engine.arrays import Bools
@@ -34,9 +34,7 @@ def selected_faces(survey: Survey) -> Bools:
 
 def chosen_faces(session: Session) -> Bools:
     """What a verdict is about: in Object Mode the picked surface, if any; else the selection."""
-    focus = (
-        display.focus(bpy.context) if bpy.context.mode == "OBJECT" and display.tool_in_use else None
-    )
+    focus = display.focus(bpy.context) if bpy.context.mode == "OBJECT" else None
     if focus is not None and session.analysis is not None:
         return with_copies(
             session.survey, surface_around(session, session.survey.face_number(*focus))

@@ -11,12 +11,12 @@ from ..engine.arrays import Bools, Ints
 from ..engine.assign.analysis import Analysis, analyse
 from ..engine.assign.faces import Choice, choose, find_examples
 from ..engine.assign.ranking import Lesson, Ranker, Ranking
-from ..engine.progress import Steps
+from ..engine.progress import Progress, Steps
 from ..scene.palette import Palette, make_palette
 from ..scene.survey import Survey
 from .display import display
 from .options import Options
-from .sources import Source, load_sources
+from .sources import Source, forget_adoptions, load_sources
 from .swaps import Standing, interpret_swaps
 from .texturing import Texturing
 
@@ -64,10 +64,10 @@ class Session:
         self._texturing.refresh()
         return self._texturing
 
-    def read(self, options: Options, changed: set[int] | None = None) -> None:
+    def read(self, options: Options, changed: set[int] | None = None) -> Steps[None]:
         """Catch up with Blender's data; `changed` promises that only these objects differ."""
         self._sources = load_sources(options.sources)
-        self.survey.refresh(changed)
+        yield from self.survey.refreshing(changed)
         if self.analysis is None:
             self.solution = None
 
@@ -75,6 +75,7 @@ class Session:
         """For the scene as read() found it."""
         if (analysis := self.analysis) is None:
             version = self.survey.geometry_version
+            yield Progress("Finding surfaces")
             analysis = yield from analyse(*self.survey.soup(), options.method.caster)
             self._analysis = version, analysis
         teachers, reference = [], None
@@ -174,4 +175,5 @@ def current_session() -> Session:
 
 
 def forget_sessions() -> None:
+    forget_adoptions()
     _current.clear()

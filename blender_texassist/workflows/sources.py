@@ -18,8 +18,10 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
 from ..scene.borrowing import adopt_materials, visiting, write_library
 from ..scene.formats import check_readable
+from ..scene.material_content import stem
 from ..scene.palette import make_palette
 from ..scene.survey import Survey
+from .options import source_path
 from .texturing import Texturing
 
 
@@ -45,11 +47,16 @@ class Source:
             self._densities = texturing.example_densities(self.label, len(palette.code))
             found = map(survey.codes.material, palette.code.tolist())
             materials = [m.copy() if m.library else m for m in found if m is not None]
-            self._names = [material.name for material in materials]
+            # Their names may have gained a number here, so a key is the stem and a count.
+            stems = [stem(material) for material in materials]
+            self._names = {
+                f"{x}/{stems[:i].count(x)}": materials[i].name for i, x in enumerate(stems)
+            }
             write_library(self._library, materials, "ABSOLUTE")
         self.analysis: Analysis | None = None
         self._examples: Examples | None = None
-        self._adopted: list[int] = []
+        self.path = path
+        self.adopted: dict[str, int] = {}  # session_uids in the open file
         self._overlap: tuple[Analysis, Ints] | None = None
 
     @property
@@ -93,13 +100,36 @@ class Source:
         return self._overlap[1]
 
     def materials(self) -> list[bpy.types.Material]:
-        """In the open file, appended if they are not there yet."""
+        """In the open file: those that the scene remembers, else appended if need be."""
         present = {material.session_uid: material for material in bpy.data.materials}
-        if not self._adopted or not present.keys() >= set(self._adopted):
-            materials = adopt_materials(self._library, self._names)
-            self._adopted = [material.session_uid for material in materials]
-            return materials
-        return [present[uid] for uid in self._adopted]
+        entries = (x for x in bpy.context.scene.texassist.sources if source_path(x) == self.path)
+        known = {key: present[uid] for key, uid in self.adopted.items() if uid in present}
+        known |= {x.name: x.material for entry in entries for x in entry.materials if x.material}
+        if missing := [key for key in self._names if key not in known]:
+            appended = adopt_materials(self._library, [self._names[key] for key in missing])
+            known |= zip(missing, appended, strict=True)
+        self.adopted = {key: known[key].session_uid for key in self._names}
+        return [known[key] for key in self._names]
+
+
+def remember_sources(sources: Sequence[Source]) -> None:
+    """In the scene, so that a correction afterwards does not undo the rest of a transfer."""
+    borrowed, entries = (
+        [source.materials() for source in sources],
+        bpy.context.scene.texassist.sources,
+    )
+    entries.clear()
+    for source, materials in zip(sources, borrowed, strict=True):
+        entry = entries.add()
+        entry.filepath = str(source.path)
+        for key, material in zip(source.adopted, materials, strict=True):
+            item = entry.materials.add()
+            item.name, item.material = key, material
+
+
+def forget_adoptions() -> None:
+    for source in _loaded.values():
+        source.adopted.clear()
 
 
 _loaded: dict[tuple[Path, int, int], Source] = {}

@@ -12,7 +12,7 @@ from ..engine.assign.layout import lay_out
 from ..engine.errors import TexAssistError
 from ..engine.progress import drain
 from ..scene import stored
-from ..scene.attributes import SLOT, ObjectModeFaces
+from ..scene.attributes import ObjectModeFaces
 from ..scene.borrowing import leaving_no_trace, write_library
 from ..scene.files import open_file
 from ..scene.palette import make_palette
@@ -54,7 +54,7 @@ def save_style(path: Path, *, overwrite: bool) -> int:
         for code in (0, *palette.code.tolist()):
             mesh.materials.append(survey.codes.material(code))
         faces, nothing = ObjectModeFaces(mesh), np.zeros(len(layout.face), np.int32)
-        faces.write(SLOT, shown + 1, nothing)
+        faces.write(stored.SLOT, shown + 1, nothing)
         faces.write(stored.SURFACE, layout.shell.surface + 1, nothing)
         write_corner_values(mesh, "UVMap", uv.reshape(-1, 2), nothing, nothing)
         obj, scene = bpy.data.objects.new("Style", mesh), bpy.data.scenes.new("Style")

@@ -14,7 +14,7 @@ Ranked = list[tuple[bpy.types.Material, float]]
 
 def solve_now(changed: set[int] | None = None) -> Steps[tuple[Session, Solution]]:
     session, options = current_session(), options_of(bpy.context.scene)
-    session.read(options, changed)
+    yield from session.read(options, changed)
     yield from session.analyse(options)
     return session, (yield from session.solve(options))
 

@@ -1,7 +1,7 @@
 """Live mode in the background, and the artist's "leave this alone"."""
 
-import bmesh
 import bpy
+import bmesh
 import pytest
 
 from blender_texassist import api

@@ -1,7 +1,7 @@
 """Scenes as artists really have them, under default settings."""
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 import pytest
 

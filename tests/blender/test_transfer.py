@@ -1,5 +1,5 @@
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 import pytest
 
@@ -210,3 +210,25 @@ def test_a_style_puts_materials_back_on_a_model_with_other_triangles(tmp_path):
     obj, names = part(40, 1)
     api.transfer(tmp_path / "style.blend")
     assert shown(obj) == names
+
+
+def test_a_borrowed_material_stays_the_artists_to_edit(source, tmp_path):
+    box("Blank", at=(40, 7, 0))
+    api.transfer(source)
+    material("Tile", (0, 1, 0)).name = "Moss"
+    blank = reopen(save(tmp_path / "out.blend"))["Blank"]
+    api.propagate(), api.transfer(source)
+    assert (shown(blank)[5], census()["materials"]) == ("Moss", ["Brick", "Moss"])
+    source.unlink()
+    with pytest.raises(TexAssistError, match="which is gone"):
+        api.propagate()
+
+
+def test_a_source_saved_in_live_mode_is_only_read(source):
+    reopen(source)["House"].modifiers.new("Bevel", "BEVEL")
+    bpy.context.scene.texassist.live = True
+    save(source), new_file()
+    blank, bpy.context.scene.texassist.live = box(at=(9, 0, 0)), True
+    api.transfer(source)
+    bpy.context.view_layer.update()
+    assert shown(blank) == HOUSE

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from blender_texassist.engine.assign import layout
 from blender_texassist.engine.assign.scale import shared_unit
+from blender_texassist.engine.errors import TexAssistError
 from tests.engine.soups import cuboid, layout_of, quad, sheet, sphere, town
 
 
@@ -40,3 +42,9 @@ def test_scenes_that_share_parts_get_the_same_unit(scale):
         layout_of([x * scale for x in town(0)[1:37] + town(1)[100:]]),
     )
     assert shared_unit(target, source) == pytest.approx(source.unit * scale, rel=2e-3)
+
+
+def test_too_many_surfaces_are_refused(monkeypatch):
+    monkeypatch.setattr(layout, "MOST_SURFACES", 100)
+    with pytest.raises(TexAssistError, match="151 surfaces, past the limit of 100"):
+        layout_of(town(0))

@@ -32,7 +32,8 @@ assert before == [len(getattr(bpy.app.handlers, x)) for x in ("depsgraph_update_
 
 
 def test_a_script_that_exports_gltf_afterwards_exits(tmp_path):
-    code = "import bpy, sys; from blender_texassist import api; api.analyze(); bpy.ops.export_scene.gltf(filepath=sys.argv[1])"
+    code = "import bpy, sys; from blender_texassist import api; api.analyze()\n"
+    code += "bpy.ops.export_scene.gltf(filepath=sys.argv[1])"
     subprocess.run(
         [sys.executable, "-c", code, tmp_path / "a.glb"], cwd=ROOT, check=True, timeout=180
     )
@@ -46,7 +47,8 @@ from blender_texassist.workflows import startup
 from tests.building import *
 def compiled():
     kernels = (x for x in gc.get_objects() if isinstance(x, numba.core.registry.CPUDispatcher))
-    return {(x.__name__, str(s)) for x in kernels if "texassist" in x.__module__ for s in x.signatures}
+    ours = (x for x in kernels if "texassist" in x.__module__)
+    return {(x.__name__, str(signature)) for x in ours for signature in x.signatures}
 new_file(), house(), api.register(), startup.main("")
 import sys; api.save_style(sys.argv[1])
 before = compiled()
@@ -97,7 +99,8 @@ def transfer_in_blender(folder):
     assert result.returncode == 0, result.stdout + result.stderr
     assert not list(profile.glob("extensions/user_default/texassist/**/*.nb[ic]"))
     # A file of a newer Blender may not open here, so the executable reads it.
-    code = "import bpy; m = bpy.data.meshes[0]; print('\\nSHOWN', *(m.materials[p.material_index].name for p in m.polygons), sep='|')"
+    code = "import bpy; m = bpy.data.meshes[0]\n"
+    code += "print('\\nSHOWN', *(m.materials[p.material_index].name for p in m.polygons), sep='|')"
     return (
         run(BLENDER, "-b", folder / "out/target.blend", "--python-expr", code)
         .stdout.split("SHOWN|")[1]

@@ -6,8 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-import bmesh
 import bpy
+import bmesh
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.window.driver import (

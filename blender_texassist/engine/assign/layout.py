@@ -15,6 +15,8 @@ from ..progress import Progress, Steps
 from .surfaces import find_surfaces
 from .winding import find_flipped
 
+MOST_SURFACES = 2_000_000  # and so at most 18 million probes for the learned method
+
 
 @dataclass(frozen=True)
 class Soup:
@@ -91,6 +93,11 @@ def lay_out(soup: Soup, make_caster: CasterFactory) -> Steps[Layout]:
     face = soup.face[kept]
     surface = find_surfaces(corners, (area, normal, lengths), twin, face, soup.given[kept])
     yield Progress("Finding surfaces", 0.7)
+    if surface.max() >= MOST_SURFACES:
+        raise TexAssistError(
+            f"The scene has {surface.max() + 1:,} surfaces, past the limit of {MOST_SURFACES:,}. "
+            "Hide some objects."
+        )
     inner = (twin >= 0) & (surface[twin // 3] == np.repeat(surface, 3))
     border = np.where(inner.reshape(-1, 3), 0.0, lengths)
 

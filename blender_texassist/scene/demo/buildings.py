@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 from mathutils import Matrix, Vector, noise
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...compiling import kernel, parallel_kernel, prange
+from ...compiling import inlined, kernel, parallel_kernel, prange
 from .beliefs import CANDIDATES, Beliefs, Votes
 from .habits import Habits
 from .networks import BLOCK, dense_block, quick_exp, read_out, rough_log
+from .peers import PEERS
 from .surroundings import CONTACT_KINDS, GROUPINGS, TRAITS, Surroundings
 
 _CONTACT = 12
@@ -21,6 +22,7 @@ _GRAPH = _PEER + 4
 _GROUP = _GRAPH + 4
 _TRAIT = _GROUP + 3 * GROUPINGS
 INPUTS = _TRAIT + 2 * TRAITS
+_ZERO, _ONE = np.float32(0.0), np.float32(1.0)
 
 
 class Context(NamedTuple):
@@ -34,55 +36,93 @@ class Context(NamedTuple):
 @kernel
 def context_inputs(context: Context, surfaces: Ints, out: Floats) -> None:
     """Fill `out` (INPUTS, BLOCK): a column for each candidate of BLOCK // CANDIDATES surfaces."""
-    around, habits, beliefs, (voted, chance, certain), polls = context
+    around, habits, beliefs, votes, polls = context
     for k in range(_CONTACT, _GROUP):
         for i in range(BLOCK):
             out[k, i] = 0.0
-    for n, s in enumerate(surfaces):
-        listed = np.float32(0.0)
+    for n in range(len(surfaces)):
+        # Unsigned indices spare numba its test for negative ones.
+        s, first = np.uint64(surfaces[n]), np.uint64(n * CANDIDATES)
+        _own_inputs(around, habits, beliefs, s, first, out)
+        _neighbour_inputs(around, habits.graph, beliefs.material, votes, s, first, out)
         for c in range(CANDIDATES):
-            listed += beliefs.chance[s, c]
+            out[5, first + np.uint64(c)] = votes.chance[s]
+        for g in range(GROUPINGS):
+            for k in range(3):
+                for c in range(CANDIDATES):
+                    out[_GROUP + 3 * g + k, first + np.uint64(c)] = polls[g, s, k, c]
+    for k in (0, 4, 6):
+        for i in range(BLOCK):
+            out[k, i] = rough_log(out[k, i])
+    for k in range(_TRAIT, INPUTS, 2):
+        for i in range(BLOCK):
+            out[k, i] = rough_log((abs(out[k, i]) + np.float32(0.03)) / out[k + 1, i])
+
+
+@inlined
+def _own_inputs(
+    around: Surroundings,
+    habits: Habits,
+    beliefs: Beliefs,
+    s: np.uint64,
+    first: np.uint64,
+    out: Floats,
+) -> None:
+    unlisted = np.float32(1.0001)
+    for c in range(CANDIDATES):
+        unlisted -= beliefs.chance[s, c]
+    for c in range(CANDIDATES):
+        i, m = first + np.uint64(c), np.uint64(max(beliefs.material[s, c], 0))
+        out[0, i], out[1, i] = beliefs.chance[s, c] + np.float32(1e-5), beliefs.chance[s, c]
+        out[2, i], out[3, i], out[4, i] = c == 0, around.traits[s, 0], unlisted
+        out[6, i], out[7, i] = around.weight[s], around.traits[s, 1]
+        for k in range(4):
+            out[8 + k, i] = habits.summary[m, k]
+        for k in range(TRAITS):
+            out[_TRAIT + 2 * k, i] = around.traits[s, k] - habits.trait_mean[m, k]
+            out[_TRAIT + 2 * k + 1, i] = habits.trait_spread[m, k]
+
+
+@inlined
+def _neighbour_inputs(
+    around: Surroundings,
+    graph: Floats,
+    candidates: Ints,
+    votes: Votes,
+    s: np.uint64,
+    first: np.uint64,
+    out: Floats,
+) -> None:
+    """Votes for and against each candidate. No branches: which way a vote goes is unpredictable."""
+    for j in range(around.contact_count[s]):
+        other, side = np.uint64(around.contact[s, j]), np.uint64(around.contact_side[s, j])
+        voted, chance, certain = votes.material[other], votes.chance[other], votes.certain[other]
+        share = around.contact_share[s, j] * chance
         for c in range(CANDIDATES):
-            i, m = n * CANDIDATES + c, max(beliefs.material[s, c], 0)
-            out[0, i] = rough_log(beliefs.chance[s, c] + np.float32(1e-5))
-            out[1, i] = beliefs.chance[s, c]
-            out[2, i] = c == 0
-            out[3, i] = around.traits[s, 0]
-            out[4, i] = rough_log(np.float32(1.0001) - listed)
-            out[5, i] = chance[s]
-            out[6, i] = rough_log(around.weight[s])
-            out[7, i] = around.traits[s, 1]
-            for k in range(4):
-                out[8 + k, i] = habits.summary[m, k]
-            for j in range(around.contact_count[s]):
-                other = around.contact[s, j]
-                if voted[other] == m:
-                    for k in range(CONTACT_KINDS):
-                        weight = around.contact_weight[s, j, k]
-                        out[_CONTACT + 3 * k, i] += weight * chance[other]
-                        out[_CONTACT + 3 * k + 1, i] += weight * certain[other]
-                else:
-                    for k in range(CONTACT_KINDS):
-                        out[_CONTACT + 3 * k + 2, i] += (
-                            around.contact_weight[s, j, k] * chance[other]
-                        )
-                side, weight = around.contact_side[s, j], around.contact_share[s, j] * chance[other]
-                for k in range(2):
-                    fit = weight * habits.graph[side, m, voted[other], k]
-                    out[_GRAPH + k + 2 * (voted[other] == m), i] += fit
-            for j in range(around.peer.shape[1]):
-                other, weight = around.peer[s, j], around.peer_weight[s, j]
-                k = _PEER + 2 * (voted[other] == m)
-                out[k, i] += weight * chance[other]
-                out[k + 1, i] += weight * certain[other]
-            for g in range(GROUPINGS):
-                for k in range(3):
-                    out[_GROUP + 3 * g + k, i] = polls[g, s, 3 * c + k]
-            for k in range(TRAITS):
-                spread = habits.trait_spread[m, k]
-                off = abs(around.traits[s, k] - habits.trait_mean[m, k])
-                out[_TRAIT + 2 * k, i] = rough_log((off + np.float32(0.03)) / spread)
-                out[_TRAIT + 2 * k + 1, i] = spread
+            i, m = first + np.uint64(c), max(candidates[s, c], 0)
+            agrees = np.float32(voted == m)
+            for k in range(CONTACT_KINDS):
+                weight = around.contact_weight[s, j, k]
+                out[_CONTACT + 3 * k, i] += weight * chance * agrees
+                out[_CONTACT + 3 * k + 1, i] += weight * certain * agrees
+                out[_CONTACT + 3 * k + 2, i] += weight * chance * (_ONE - agrees)
+            for k in range(2):
+                fit = share * graph[side, np.uint64(m), np.uint64(voted), k]
+                out[_GRAPH + k, i] += fit * (_ONE - agrees)
+                out[_GRAPH + k + 2, i] += fit * agrees
+    for c in range(CANDIDATES):
+        m, chance_for, certain_for = max(candidates[s, c], 0), _ZERO, _ZERO
+        chance_against = certain_against = _ZERO
+        for j in range(PEERS):
+            other, weight = np.uint64(around.peer[s, j]), around.peer_weight[s, j]
+            agreeing = weight * np.float32(votes.material[other] == m)
+            chance_for += agreeing * votes.chance[other]
+            certain_for += agreeing * votes.certain[other]
+            chance_against += (weight - agreeing) * votes.chance[other]
+            certain_against += (weight - agreeing) * votes.certain[other]
+        i = first + np.uint64(c)
+        out[_PEER, i], out[_PEER + 1, i] = chance_against, certain_against
+        out[_PEER + 2, i], out[_PEER + 3, i] = chance_for, certain_for
 
 
 def reconsider(layer: Floats, bias: Floats, readout: Floats, context: Context) -> Floats:

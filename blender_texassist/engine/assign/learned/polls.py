@@ -10,9 +10,9 @@ from .surroundings import GROUPINGS, Surroundings
 
 @parallel_kernel
 def poll_groups(around: Surroundings, votes: Votes, candidates: Ints, materials: int) -> Floats:
-    """(GROUPINGS, S, 3 * CANDIDATES): each candidate's share of the votes of the surface's group,
+    """(GROUPINGS, S, 3, CANDIDATES): each candidate's share of the votes of the surface's group,
     its share of the group's examples, and the other examples' share."""
-    result = np.empty((GROUPINGS, len(candidates), 3 * CANDIDATES), np.float32)
+    result = np.empty((GROUPINGS, len(candidates), 3, CANDIDATES), np.float32)
     for g in prange(GROUPINGS):
         _poll(
             around.members[g],
@@ -43,23 +43,26 @@ def _poll(
         if first == end:
             break
         if end - first == 1:
-            for k in range(3 * CANDIDATES):
-                out[members[first], k] = 0.0
+            for k in range(3):
+                for c in range(CANDIDATES):
+                    out[members[first], k, c] = 0.0
             continue
         total, examples = 0.0, np.float32(0.0)
         for i in range(first, end):
-            s = members[i]
+            s = np.uint64(members[i])
             voted[material[s]] += weight[s] * chance[s]
             shown[material[s]] += certain[s]
             total, examples = total + weight[s], examples + certain[s]
         per_example = np.float32(1.0) / (examples + np.float32(0.5))
         for i in range(first, end):
-            s = members[i]
+            s = np.uint64(members[i])
             per_vote = 1.0 / (total - 0.7 * weight[s])
             for c in range(CANDIDATES):
-                m = candidates[s, c]
-                out[s, 3 * c] = (voted[m] - (m == material[s]) * weight[s] * chance[s]) * per_vote
-                out[s, 3 * c + 1] = shown[m] * per_example
-                out[s, 3 * c + 2] = (examples - shown[m]) * per_example
+                m = np.uint64(candidates[s, c] if candidates[s, c] >= 0 else materials)
+                out[s, 0, c] = (
+                    voted[m] - (candidates[s, c] == material[s]) * weight[s] * chance[s]
+                ) * per_vote
+                out[s, 1, c] = shown[m] * per_example
+                out[s, 2, c] = (examples - shown[m]) * per_example
         for i in range(first, end):
             voted[material[members[i]]] = shown[material[members[i]]] = 0.0
