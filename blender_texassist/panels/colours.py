@@ -4,14 +4,15 @@ import numpy as np
 
 from ..engine.arrays import Floats
 
-EXAMPLE = (0.1, 0.45, 1.0, 0.55)
-SURE = (0.1, 0.8, 0.25, 0.25)
-DOUBTFUL = (1.0, 0.75, 0.0, 0.4)
-UNSURE = (1.0, 0.12, 0.05, 0.5)
-UNASSIGNED = (0.9, 0.1, 0.9, 0.4)
-LEFT_ALONE = (0.3, 0.3, 0.3, 0.45)
+# Blending is in linear light, where a little alpha goes a long way on a dark texture.
+EXAMPLE = (0.1, 0.45, 1.0, 0.2)
+SURE = (0.1, 0.8, 0.25, 0.04)
+DOUBTFUL = (1.0, 0.75, 0.0, 0.08)
+UNSURE = (1.0, 0.12, 0.05, 0.16)
+UNASSIGNED = (0.9, 0.1, 0.9, 0.25)
+LEFT_ALONE = (0.3, 0.3, 0.3, 0.3)
 CHANGED = (1.0, 1.0, 1.0, 0.9)
-HOVERED = (1.0, 1.0, 1.0, 0.25)
+HOVERED = (1.0, 1.0, 1.0, 0.1)
 PICKED = (1.0, 0.6, 0.1, 1.0)
 LEGEND = (
     (EXAMPLE, "Example"),

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 
 from ..engine.errors import TexAssistError
+from ..operators.tool import is_active
 from ..workflows.display import Summary, display
 
 _LISTED = 6
@@ -47,7 +48,7 @@ class TEXASSIST_PT_main(Tab):
                 "Give materials to a few faces, then press Propagate. "
                 "With Live on, the scene follows every click.",
             )
-            if context.mode == "OBJECT":
+            if context.mode == "OBJECT" and not is_active(context.workspace):
                 box.operator(
                     "wm.tool_set_by_id", text="Use the Assign Tool", icon="EYEDROPPER"
                 ).name = "texassist.assign"
