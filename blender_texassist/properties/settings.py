@@ -47,7 +47,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         name="Method",
         items=(
             ("LEARNED", "Learned", "A small network weighs shape, place and neighbours", 0),
-            ("PAPER", "Paper", "Probe matching, as in Assisted Texture Assignment (2010)", 1),
+            ("PAPER", "Paper", "Probe matching, as in Assisted Texture Assignment", 1),
         ),
         update=announce,
     )

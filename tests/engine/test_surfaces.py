@@ -48,3 +48,10 @@ def test_too_many_surfaces_are_refused(monkeypatch):
     monkeypatch.setattr(layout, "MOST_SURFACES", 100)
     with pytest.raises(TexAssistError, match="151 surfaces, past the limit of 100"):
         layout_of(town(0))
+
+
+def test_a_trim_stays_apart_where_its_border_is_a_triangles_longest_edge():
+    a, b, c, d, middle = np.array([(0, 0, 1), (6, 0, 1), (6, 0, 2), (0, 0, 2), (3, 0, 2)], float)
+    trim = np.array([[a, b, middle], [a, middle, d], [b, c, middle]])
+    found = layout_of([quad((0, 0, -3), (6, 0, 0), (0, 0, 4)), trim], given=False)
+    assert np.count_nonzero(found.shell.surface == found.shell.surface[found.face == 0]) == 2

@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Bools, Floats, Ints
-from ..geometry.groups import components, renumbered
+from ..geometry.groups import components, maxima, renumbered
 
 SMOOTH = np.cos(np.radians(35.5))  # off the round angles that modellers use
 FLAT = np.cos(np.radians(0.7))
@@ -31,10 +31,9 @@ def find_surfaces(
     a, b = edge // 3, twin[edge] // 3
 
     is_whole_face = np.bincount(face)[face] == 1
-    longest = lengths >= (1.0 - 2e-5) * np.maximum.reduce(list(lengths.T))[:, None]
-    could_be_diagonal = (longest & is_whole_face[:, None]).ravel()
-    diagonal = could_be_diagonal[edge] | could_be_diagonal[twin[edge]]
-    diagonal &= is_whole_face[a] & is_whole_face[b]
+    diagonal = is_whole_face[a] & is_whole_face[b]
+    if diagonal.any():
+        diagonal &= _is_diagonal(corners, normal, lengths, edge, twin[edge], cosine > FLAT)
     piece = components(int(face.max()) + 1, face[a[diagonal]], face[b[diagonal]])[face]
 
     a, b = piece[a], piece[b]
@@ -53,6 +52,38 @@ def find_surfaces(
         patch = _nearest_seed(len(dense), a[crossing], b[crossing], cost[crossing], seeds)
         merged = np.where(dense, len(merged) + patch, merged)
     return renumbered(np.where(free, -1 - merged[piece], given))
+
+
+def _is_diagonal(
+    corners: Floats, normal: Floats, lengths: Floats, edge: Ints, other: Ints, flat: Bools
+) -> Bools:
+    """Whether each edge comes from triangulation rather than from the artist.
+
+    It does if it is the longest edge of both its triangles. In a plane one is enough, unless it
+    runs as artists cut: square to the level, or to the plane's longest side.
+    """
+    longest = (lengths >= (1.0 - 2e-5) * np.maximum.reduce(list(lengths.T))[:, None]).ravel()
+    diagonal, a, length = longest[edge] & longest[other], edge[flat] // 3, lengths.ravel()
+    plane = components(len(corners), a, other[flat] // 3)
+    outline = length * (1.0 + 1e-4 * (np.arange(len(length)) % 7))  # settles ties at any scale
+    outline[edge[flat]] = outline[other[flat]] = 0.0
+    reach = maxima(np.repeat(plane, 3), outline[:, None], int(plane.max()) + 1)[:, 0]
+    sides = np.flatnonzero(outline == np.repeat(reach[plane], 3))
+    longest_side = np.zeros(len(reach), np.int64)
+    longest_side[plane[sides // 3]] = sides
+
+    def direction(edges: Ints) -> Floats:
+        step = corners[edges // 3, (edges + 1) % 3] - corners[edges // 3, edges % 3]
+        return step / length[edges, None]
+
+    along, up = direction(edge[flat]), normal[a]
+    cosine = np.einsum("ij,ij->i", along, direction(longest_side[plane[a]]))
+    tilt = np.hypot(up[:, 0], up[:, 1])
+    rise = np.where(tilt > 0.01, along[:, 2] / np.maximum(tilt, 0.01), cosine)
+    turn = np.arcsin(np.minimum(np.abs([cosine, rise]), 1.0))
+    square = (np.minimum(turn, np.pi / 2 - turn) < 2e-3).any(axis=0)
+    diagonal[flat] |= ~square & (longest[edge[flat]] | longest[other[flat]])
+    return diagonal
 
 
 def _dense_regions(piece_area: Floats, a: Ints, b: Ints) -> tuple[Ints, Ints]:

@@ -1,1 +1,1 @@
-"""The method of "Assisted Texture Assignment" (Chajdas, Lefebvre and Stamminger, 2010)."""
+"""The method of "Assisted Texture Assignment"."""
