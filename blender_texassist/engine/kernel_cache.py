@@ -15,9 +15,7 @@ def _source_digest() -> str:
     # between two names of one module: both go into the key.
     digest = hashlib.sha256(__name__.encode())
     for path in sorted(Path(__file__).parent.rglob("*.py")):
-        source = path.read_bytes()
-        if b"numba" in source or b"kernel" in source:
-            digest.update(source)
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 

@@ -21,9 +21,14 @@ class Preferences(bpy.types.AddonPreferences):
         self.layout.row().prop(self, "rays", expand=True)
 
 
+def prefers_bvhtree() -> bool:
+    addon = bpy.context.preferences.addons.get(ADDON)
+    return addon is not None and addon.preferences.rays == "BVHTREE"
+
+
 def preferences() -> Preferences:
+    """For scripts, which may have imported the package rather than enabled the extension."""
     addons = bpy.context.preferences.addons
-    if ADDON not in addons:  # imported as a module rather than enabled as an extension
+    if ADDON not in addons:
         addons.new().module = ADDON
-    found: Preferences = addons[ADDON].preferences
-    return found
+    return addons[ADDON].preferences

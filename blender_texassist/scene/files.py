@@ -13,6 +13,7 @@ from typing import Any
 import bpy
 
 from ..engine.errors import TexAssistError
+from . import stored
 from .formats import EXPORTERS, IMPORTERS, WITH_LOOSE_IMAGES, check_readable
 
 
@@ -58,7 +59,7 @@ def open_file(path: Path) -> None:
 def save_file(path: Path) -> None:
     """Write the open file, so that `path` appears whole or not at all.
 
-    Side files are named after it. The open file's images may end up pointing at them.
+    Side files are named after it. Exporting changes the open file, so it is the last step.
     """
     suffix = path.suffix.lower()
     operator, options = EXPORTERS[suffix]
@@ -67,6 +68,10 @@ def save_file(path: Path) -> None:
         if suffix == ".blend":  # Blender renames a finished temporary file by itself
             _run(operator, path, options)
             return
+        _drop_own_properties()
+        if operator == "export_scene.gltf":  # applying loses shape keys, so only where it is needed
+            modifiers = (modifier for obj in bpy.data.objects for modifier in obj.modifiers)
+            options = options | {"export_apply": any(x.type != "ARMATURE" for x in modifiers)}
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".texassist-") as folder:
             draft = Path(folder, path.stem + suffix)
             images = draft.with_name(f"{path.name}_textures")
@@ -78,6 +83,14 @@ def save_file(path: Path) -> None:
             _check_room(Path(folder))
             _move_side_files(draft, path)
             draft.replace(path)
+
+
+def _drop_own_properties() -> None:
+    """The artist's custom properties are exported. TexAssist's would mean nothing there."""
+    data = bpy.data
+    for block in (*data.scenes, *data.collections, *data.objects, *data.meshes, *data.materials):
+        for name in ("texassist", stored.MESH_RECORD, stored.OWN_STAMPS):
+            block.pop(name, None)
 
 
 def _check_room(folder: Path) -> None:

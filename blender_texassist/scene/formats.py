@@ -17,10 +17,9 @@ IMPORTERS: dict[str, Call] = {
     ".ply": ("wm.ply_import", {}),
 }
 _GLTF = {
-    "export_extras": False,
+    "export_extras": True,
     "export_cameras": True,
     "export_lights": True,
-    "export_apply": True,
 }
 EXPORTERS: dict[str, Call] = {
     ".blend": ("wm.save_as_mainfile", {"copy": True, "relative_remap": True}),
@@ -29,7 +28,12 @@ EXPORTERS: dict[str, Call] = {
     ".obj": ("wm.obj_export", {"path_mode": "RELATIVE"}),
     ".fbx": (
         "export_scene.fbx",
-        {"path_mode": "COPY", "embed_textures": True, "add_leaf_bones": False},
+        {
+            "path_mode": "COPY",
+            "embed_textures": True,
+            "add_leaf_bones": False,
+            "use_custom_props": True,
+        },
     ),
     **dict.fromkeys(_USD, ("wm.usd_export", {"export_textures_mode": "KEEP"})),
     ".usdz": ("wm.usd_export", {}),

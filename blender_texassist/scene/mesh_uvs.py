@@ -25,7 +25,7 @@ class MeshUvs:
 
     def __init__(self, users: Sequence[bpy.types.Object]) -> None:
         """World-aligned for one user; object-aligned, at the first one's scale, for several."""
-        matrix = np.array(users[0].matrix_world)
+        matrix = np.array(users[0].matrix_world, np.float64)
         if len(users) > 1:
             matrix = np.diag([*np.linalg.norm(matrix[:3, :3], axis=0), 1.0])
         with readable_mesh(users[0]) as mesh:

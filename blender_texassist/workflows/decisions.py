@@ -114,7 +114,7 @@ def clear_guesses(objects: Objects) -> int:
     session, settings = fresh_session(), bpy.context.scene.texassist
     survey = session.survey
     settings.live = False  # it would guess them again at once
-    scope = editable_faces(survey, objects) & ~survey.ignored
+    scope = editable_faces(survey, objects) & ~survey.locked
     # A slot of guesses that the artist gave another material is the artist's work.
     cleared = scope & survey.guess & (~survey.swapped | guesses_in_example_slots(survey))
     session.texturing().restore(unshared(survey, scope))

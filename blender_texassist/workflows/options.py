@@ -10,7 +10,7 @@ from ..engine.assign.paper.probes import ProbeSettings
 from ..engine.assign.paper.ranker import MatchSettings
 from ..engine.errors import TexAssistError
 from ..engine.geometry.rays import CasterFactory, EmbreeCaster, embree_available
-from ..properties.preferences import preferences
+from ..properties.preferences import prefers_bvhtree
 from ..scene import stored
 from ..scene.bvh import BvhCaster
 
@@ -25,7 +25,7 @@ class Options:
 
 
 def chosen_caster() -> CasterFactory:
-    return EmbreeCaster if preferences().rays == "EMBREE" and embree_available() else BvhCaster
+    return EmbreeCaster if embree_available() and not prefers_bvhtree() else BvhCaster
 
 
 def probe_settings(scene: bpy.types.Scene) -> ProbeSettings:

@@ -80,17 +80,22 @@ def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
     write_faces(survey, code, guess, meshes, own_slots=settings.live)
     set_flag(survey, solution.standing.held, stored.FROZEN, True)
     if settings.make_uvs:
-        texturing = session.texturing()
-        mappable = unshared(survey, scope) & texturing.free & ~survey.read_only & ~survey.ignored
-        # A point on an image is how low-poly artists pick a colour from a palette.
-        for code in np.unique(survey.code[texturing.swatch & ~texturing.made]).tolist():
-            if (material := survey.codes.material(code)) and images(material):
-                mappable &= ~(texturing.swatch & (survey.code == code) & ~survey.guess)
-        project_uvs(session, solution, mappable)
-        texturing.restore(mappable & writable & ~found)
+        _make_missing_uvs(session, solution, scope)
     if meshes and not settings.is_property_set("version"):
         settings.version = stored.VERSION
     return int(np.count_nonzero(changed))
+
+
+def _make_missing_uvs(session: Session, solution: Solution, scope: Bools) -> None:
+    survey = session.survey
+    texturing = session.texturing()
+    mappable = unshared(survey, scope) & texturing.free & ~survey.read_only & ~survey.ignored
+    # A point on an image is how low-poly artists pick a colour from a palette.
+    for code in np.unique(survey.code[texturing.swatch & ~texturing.made]).tolist():
+        if (material := survey.codes.material(code)) and images(material):
+            mappable &= ~(texturing.swatch & (survey.code == code) & ~survey.guess)
+    project_uvs(session, solution, mappable)
+    texturing.restore(mappable & solution.target & (solution.choice.material < 0))
 
 
 def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from ..engine.arrays import Bools, Ints
 from ..engine.assign.analysis import Analysis, analyse
 from ..engine.assign.faces import Choice, choose, find_examples
-from ..engine.assign.ranking import Lesson, Ranker, Ranking
+from ..engine.assign.ranking import Examples, Lesson, Ranker, Ranking
 from ..engine.progress import Progress, Steps
 from ..scene.palette import Palette, make_palette
 from ..scene.survey import Survey
@@ -90,59 +90,50 @@ class Session:
         """For the scene as analyse() found it."""
         survey, analysis = self.survey, self.analysis
         assert analysis is not None
-        borrowed = [
-            [survey.codes.of(m) for m in source.materials()] for source, _ in self._teachers
-        ]
+        borrowed = [list(map(survey.codes.of, x.materials())) for x, _ in self._teachers]
         palette = make_palette(survey.codes, {*survey.own_codes(), *chain(*borrowed)})
-        standing = interpret_swaps(survey, analysis.faces)
+        standing, unwanted = interpret_swaps(survey, analysis.faces), self._unwanted(palette)
         label = survey.labels(palette, standing.guess)
         examples = find_examples(analysis.faces, label, len(palette.code))
-        lessons: list[Lesson[Any]] = [
-            source.lesson(description, palette.label[codes])
-            for (source, description), codes in zip(self._teachers, borrowed, strict=True)
+        # Each source, as the method describes it, and this scene's labels for its materials.
+        teachers = [
+            (*x, palette.label[codes]) for x, codes in zip(self._teachers, borrowed, strict=True)
         ]
-        ranker, ranking = analysis.ranker(options.matching), None
-        taught = [examples, *(lesson.examples for lesson in lessons)]
-        unwanted = self._unwanted(palette)
-        count = len(label)
+        lessons = [source.lesson(description, labels) for source, description, labels in teachers]
+        ranker = analysis.ranker(options.matching)
+        ranking = yield from self._rank(ranker, examples, len(palette.code), lessons)
+
+        count, densities = len(label), dict[int, float]()
         choice = Choice(np.full(count, -1, np.int32), np.zeros(count), np.full(count, -1, np.int32))
-        if any(len(x.surface) for x in taught):
-            key = (
-                ranker,
-                len(palette.code),
-                self._teachers,
-                [x.tobytes() for e in taught for x in e],
-            )
-            if self._ranked is None or self._ranked[0] != key:
-                self._ranked = None
-                self._ranked = key, (yield from ranker.rank(examples, len(palette.code), lessons))
-            ranking = self._ranked[1]
+        if ranking is not None:
             leader = np.arange(count, dtype=np.int32) if options.vary_copies else survey.leader
             choice = choose(analysis.faces, label, examples, ranking, leader, unwanted)
-            for (source, _), codes in zip(self._teachers, borrowed, strict=True):
-                same_place = source.same_model_labels(analysis, options.method, count)
-                known = (same_place >= 0) & ~np.any(list(unwanted.values()), axis=0)
-                choice.material[known], choice.confidence[known] = (
-                    palette.label[codes][same_place[known]],
-                    1.0,
-                )
-            choice.material[choice.confidence < options.threshold] = -1
-        target = (standing.guess | palette.blank.take(survey.code)) & ~(
-            survey.locked | standing.held
-        )
-        densities = {
-            number: density
-            for (source, _), codes in zip(self._teachers, borrowed, strict=True)
-            for number, density in zip(
-                palette.label[codes].tolist(), source.densities(analysis.layout), strict=True
-            )
-            if density
-        }
+        for source, _, labels in teachers:
+            beneath = source.same_model_labels(analysis, options.method, count)
+            known = (beneath >= 0) & (survey.rejected == 0)
+            choice.material[known], choice.confidence[known] = labels[beneath[known]], 1.0
+            theirs = zip(labels.tolist(), source.densities(analysis.layout), strict=True)
+            densities |= {number: density for number, density in theirs if density}
+        choice.material[choice.confidence < options.threshold] = -1
+        target = standing.guess | palette.blank.take(survey.code)
+        target &= ~survey.locked & ~standing.held
         self.solution = Solution(
             palette, standing, label, target, choice, ranking, ranker, unwanted, densities
         )
         self.revision += 1
         return self.solution
+
+    def _rank(
+        self, ranker: Ranker, examples: Examples, materials: int, lessons: list[Lesson[Any]]
+    ) -> Steps[Ranking | None]:
+        taught = [examples, *(lesson.examples for lesson in lessons)]
+        if not any(len(x.surface) for x in taught):
+            return None
+        key = ranker, materials, self._teachers, [x.tobytes() for each in taught for x in each]
+        if self._ranked is None or self._ranked[0] != key:
+            self._ranked = None  # an abandoned ranking leaves the ranker between two states
+            self._ranked = key, (yield from ranker.rank(examples, materials, lessons))
+        return self._ranked[1]
 
     def _unwanted(self, palette: Palette) -> dict[frozenset[int], Bools]:
         survey = self.survey
@@ -152,9 +143,8 @@ class Session:
             for stamp, codes in survey.states[mesh].record.meaning.items():
                 if (marked := survey.rejected[faces] == stamp).any():
                     labels = frozenset(palette.label[list(codes)].tolist())
-                    unwanted.setdefault(labels, np.zeros(len(survey.code), np.bool_))[faces] |= (
-                        marked
-                    )
+                    mask = unwanted.setdefault(labels, np.zeros(len(survey.code), np.bool_))
+                    mask[faces] |= marked
         return unwanted
 
 

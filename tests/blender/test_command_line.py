@@ -144,6 +144,18 @@ def test_propagate_replace_and_styles(work):
     assert shown(bpy.data.objects["Gold"]) == HOUSE
 
 
+def test_a_gltf_keeps_its_shape_keys_and_custom_properties(work):
+    blank = bpy.data.objects["Box"]
+    blank["spawn"] = "guard"
+    blank.shape_key_add(), blank.shape_key_add(name="Bulge")
+    save_file(work / "prop.glb")
+    assert texassist("transfer", "art/source.blend", "prop.glb", "--output", "out").returncode == 0
+    assert b"texassist" not in (work / "out/prop.glb").read_bytes()
+    open_file(work / "out/prop.glb")
+    assert bpy.data.objects["Box"]["spawn"] == "guard"
+    assert "Bulge" in bpy.data.objects["Box"].data.shape_keys.key_blocks
+
+
 def test_no_python_of_a_file_is_run(work):
     for path in (work / "art/source.blend", work / "in/blank.blend"):
         open_file(path)

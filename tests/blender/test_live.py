@@ -171,7 +171,8 @@ def test_what_is_left_alone_stays_so_after_reopening(tmp_path):
         HOUSE,
         ["Brick"] * 6,
     ]
-    assert guessed(objects["Frozen"]) == [True] * 6
+    api.clear_guesses()
+    assert (shown(objects["Frozen"]), guessed(objects["Frozen"])) == (HOUSE, [True] * 6)
 
 
 def test_a_rejected_material_stays_rejected(tmp_path):
