@@ -12,7 +12,7 @@ UNSURE = (1.0, 0.12, 0.05, 0.16)
 UNASSIGNED = (0.9, 0.1, 0.9, 0.25)
 LEFT_ALONE = (0.3, 0.3, 0.3, 0.3)
 CHANGED = (1.0, 1.0, 1.0, 0.9)
-HOVERED = (1.0, 1.0, 1.0, 0.1)
+HOVERED = (1.0, 1.0, 1.0, 0.03)
 PICKED = (1.0, 0.6, 0.1, 1.0)
 LEGEND = (
     (EXAMPLE, "Example"),

@@ -89,7 +89,9 @@ def _drop_own_properties() -> None:
     """The artist's custom properties are exported. TexAssist's would mean nothing there."""
     data = bpy.data
     for block in (*data.scenes, *data.collections, *data.objects, *data.meshes, *data.materials):
-        for name in ("texassist", stored.MESH_RECORD, stored.OWN_STAMPS):
+        if hasattr(block, "texassist"):
+            block.property_unset("texassist")
+        for name in (stored.MESH_RECORD, stored.OWN_STAMPS):
             block.pop(name, None)
 
 

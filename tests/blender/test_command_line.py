@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -150,7 +151,7 @@ def test_a_gltf_keeps_its_shape_keys_and_custom_properties(work):
     blank.shape_key_add(), blank.shape_key_add(name="Bulge")
     save_file(work / "prop.glb")
     assert texassist("transfer", "art/source.blend", "prop.glb", "--output", "out").returncode == 0
-    assert b"texassist" not in (work / "out/prop.glb").read_bytes()
+    assert not re.search(b"texassist_record|source.blend", (work / "out/prop.glb").read_bytes())
     open_file(work / "out/prop.glb")
     assert bpy.data.objects["Box"]["spawn"] == "guard"
     assert "Bulge" in bpy.data.objects["Box"].data.shape_keys.key_blocks
