@@ -6,7 +6,6 @@ The scenes are put together from the levels in FOLDER, side by side.
 """
 
 import argparse
-import multiprocessing
 import resource
 import tempfile
 import time
@@ -56,9 +55,10 @@ def one_thread() -> Iterator[None]:
         numba.set_num_threads(threads)
 
 
-def assemble(levels: list[Level], surfaces: int, *, finer: bool = False) -> Level:
-    """Levels in a grid until there are this many surfaces. `finer` cuts each triangle in three."""
+def assemble(levels: list[Level], surfaces: int, triangles: int = 0) -> Level:
+    """Levels in a grid, up to this many surfaces. Triangles are cut up to that number."""
     corners, surface, material, count = [], [], [], 0
+    apart = 1.2 * max(np.ptp(level.vertices, axis=0).max() for level in levels)
     for number, level in enumerate(cycle(levels)):
         if count >= surfaces:
             break
@@ -70,23 +70,24 @@ def assemble(levels: list[Level], surfaces: int, *, finer: bool = False) -> Leve
         # Each at a size of its own, or a repeated level would be a row of exact copies.
         size = 1.0 + 0.013 * (number // len(levels))
         corners.append(
-            level.corners[kept] * size + (400.0 * (number % 8), 400.0 * (number // 8), 0.0)
+            level.corners[kept] * size + (apart * (number % 8), apart * (number // 8), 0.0)
         )
         surface.append(rank[kept] + count)
         material.append(level.material[kept])
         count = int(surface[-1].max()) + 1
     points, labels = np.concatenate(corners), [np.concatenate(surface), np.concatenate(material)]
-    if finer:
-        middle = np.broadcast_to(points.mean(axis=1)[:, None], points.shape)
-        points = np.stack([points, np.roll(points, -1, axis=1), middle], axis=2).reshape(-1, 3, 3)
-        labels = [np.repeat(values, 3) for values in labels]
-    vertices, triangles = np.unique(
+    if (cut := max(triangles - len(points), 0) // 2) > 0:
+        middle = np.broadcast_to(points[:cut].mean(axis=1)[:, None], points[:cut].shape)
+        thirds = np.stack([points[:cut], np.roll(points[:cut], -1, axis=1), middle], axis=2)
+        points = np.concatenate([thirds.reshape(-1, 3, 3), points[cut:]])
+        labels = [np.concatenate([np.repeat(x[:cut], 3), x[cut:]]) for x in labels]
+    vertices, indices = np.unique(
         points.reshape(-1, 3).astype(np.float32), axis=0, return_inverse=True
     )
     return Level(
         f"{count:,} surfaces, {len(points):,} triangles",
         vertices,
-        triangles.reshape(-1, 3),
+        indices.reshape(-1, 3),
         *labels,
     )
 
@@ -126,7 +127,7 @@ def report(what: str, ours: float, baseline: float, against: str) -> None:
 
 
 def analysis(levels: list[Level]) -> None:
-    for level in (assemble(levels, 8000), assemble(levels, 16000, finer=True)):
+    for level in (assemble(levels, 8000), assemble(levels, 16_000, 160_000)):
         empty_scene()
         Blockout(level)
         ours = seconds(analyse_afresh, 5)
@@ -191,10 +192,10 @@ def _whole_job(level: Level) -> tuple[float, float, float]:
 
 
 def scale(levels: list[Level]) -> None:
-    # In another process, so that the peak leaves out what it took to put the scenes together.
-    small, large = (assemble(levels, count, finer=True) for count in (20_000, 200_000))
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        _, *results = pool.map(_whole_job, [levels[0], small, small, small, large])
+    """The peak is the whole process's, so run this one alone."""
+    small = assemble(levels, 16_000, 160_000)
+    large = assemble([small], 200_000)
+    results = [_whole_job(level) for level in (small, small, small, large)]
     base, (first, again, memory) = np.median(results[:3], axis=0), results[3]
     print(f"{large.name}, against {small.name}:")
     print(f"  the first Propagate {first:.1f} s, {first / base[0]:.1f}x")

@@ -38,11 +38,7 @@ def evaluated_mesh(evaluated: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
         return
     try:
         mesh, original = evaluated.to_mesh(), evaluated.original
-        if (
-            original.type == "MESH"
-            and evaluated.data.original == original.data
-            and not has_modifiers(original)
-        ):
+        if original.type == "MESH" and not has_modifiers(original):
             keep_snapshot(original.data, mesh)
         yield mesh
     finally:
