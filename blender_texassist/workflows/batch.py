@@ -3,6 +3,7 @@
 The workers share a folder: each claims the next job by creating a file, and leaves a result.
 """
 
+import itertools
 import json
 import os
 import sys
@@ -121,7 +122,8 @@ def _run_workers(batch: Batch, jobs: list[Job]) -> Iterator[tuple[Job, Result]]:
         folder = Path(name)
         order = {"batch": asdict(batch), "jobs": jobs}
         write_whole(folder / "order.json", json.dumps(order, default=str))
-        logs = [folder / f"worker-{number}.log" for number in range(min(batch.jobs, len(jobs)))]
+        numbers = itertools.count()
+        logs = [folder / f"worker-{next(numbers)}.log" for _ in jobs[: batch.jobs]]
         workers = {log: start_helper(".workflows.batch_worker", str(log), log) for log in logs}
         try:
             while waiting:
@@ -141,7 +143,8 @@ def _run_workers(batch: Batch, jobs: list[Job]) -> Iterator[tuple[Job, Result]]:
                     crash = f"Blender stopped with status {status}. {last_words(log)}"
                     for number in lost:
                         yield waiting.pop(number), failure(crash)
-                    if len(claims) < len(jobs) and lost:
+                    if len(claims) < len(jobs) and log.name in claims.values():
+                        log = folder / f"worker-{next(numbers)}.log"
                         workers[log] = start_helper(".workflows.batch_worker", str(log), log)
                     elif waiting and not workers:
                         raise TexAssistError(f"No file could be started. {crash}")
