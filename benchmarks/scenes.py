@@ -6,6 +6,7 @@ from mathutils import Matrix
 
 import blender_texassist
 from blender_texassist.engine.arrays import Bools, Floats, Ints
+from blender_texassist.scene.shapes import indexed_mesh
 
 from .levels import Level
 
@@ -17,15 +18,7 @@ def empty_scene(method: str = "LEARNED") -> None:
 
 
 def triangle_object(name: str, vertices: Floats, triangles: Ints) -> bpy.types.Object:
-    mesh = bpy.data.meshes.new(name)
-    mesh.vertices.add(len(vertices))
-    mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
-    mesh.loops.add(triangles.size)
-    mesh.attributes[".corner_vert"].data.foreach_set("value", triangles.astype(np.int32).ravel())
-    mesh.polygons.add(len(triangles))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
-    mesh.update(calc_edges=True)
-    obj = bpy.data.objects.new(name, mesh)
+    obj = bpy.data.objects.new(name, indexed_mesh(name, vertices, triangles))
     bpy.context.scene.collection.objects.link(obj)
     return obj
 

@@ -65,10 +65,7 @@ def _work(seconds: float) -> None:
     try:
         with changes.unheard():
             for progress in job:
-                if (
-                    progress in (startup.COMPILING, startup.LOADING)
-                    or time.perf_counter() > deadline
-                ):
+                if progress in startup.STAGES or time.perf_counter() > deadline:
                     _job, display.busy = job, progress
                     break
         display.problem = ""
@@ -90,7 +87,7 @@ def _tick() -> float | None:
         redraw()
     if _job is None:
         return None
-    return _NAP_SECONDS if display.busy in (startup.COMPILING, startup.LOADING) else 0.0
+    return _NAP_SECONDS if display.busy in startup.STAGES else 0.0
 
 
 def wake() -> None:

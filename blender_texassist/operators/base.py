@@ -85,10 +85,7 @@ class SteppedOperator(bpy.types.Operator):
         try:
             with changes.unheard():
                 progress = next(self._steps)
-                while (
-                    progress not in (startup.COMPILING, startup.LOADING)
-                    and time.perf_counter() < deadline
-                ):
+                while progress not in startup.STAGES and time.perf_counter() < deadline:
                     progress = next(self._steps)
         except StopIteration as end:
             if end.value:

@@ -136,12 +136,16 @@ def triangle_mesh(name: str, corners: Floats) -> bpy.types.Mesh:
     """A new mesh from (T, 3, 3) corners, welded where they are equal."""
     points = np.ascontiguousarray(corners.reshape(-1, 3), np.float32)
     _, first, vertex = np.unique(points.view("V12").ravel(), return_index=True, return_inverse=True)
+    return indexed_mesh(name, points[first], vertex.reshape(-1, 3))
+
+
+def indexed_mesh(name: str, vertices: Floats, triangles: Ints) -> bpy.types.Mesh:
     mesh = bpy.data.meshes.new(name)
-    mesh.vertices.add(len(first))
-    mesh.attributes["position"].data.foreach_set("vector", points[first].ravel())
-    mesh.loops.add(len(vertex))
-    mesh.attributes[".corner_vert"].data.foreach_set("value", vertex.astype(np.int32))
-    mesh.polygons.add(len(corners))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, len(vertex), 3, dtype=np.int32))
+    mesh.vertices.add(len(vertices))
+    mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
+    mesh.loops.add(triangles.size)
+    mesh.attributes[".corner_vert"].data.foreach_set("value", triangles.astype(np.int32).ravel())
+    mesh.polygons.add(len(triangles))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
     mesh.update(calc_edges=True)
     return mesh

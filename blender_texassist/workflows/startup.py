@@ -17,6 +17,7 @@ from .helper_process import last_words, start_helper
 
 COMPILING = Progress("Preparing for first use, about a minute")
 LOADING = Progress("Loading libraries")
+STAGES = (COMPILING, LOADING)  # whoever steps the work hands the window back at these
 
 _helper: "subprocess.Popen[bytes] | None" = None
 _loaded = False
