@@ -13,7 +13,7 @@ import bpy
 import bmesh
 import numpy as np
 
-from blender_texassist import handlers
+from blender_texassist.handlers import ranking
 from blender_texassist.engine.arrays import Ints
 from blender_texassist.scene.slots import SlotTable
 from blender_texassist.workflows import live
@@ -108,7 +108,7 @@ def clicks(level: Level, objects: int, *, edit_mode: bool = False) -> None:
         faces, scene = next(piece for piece in pieces if clicked[piece[0]].any())
         _assign(scene, np.flatnonzero(clicked[faces]))
         with (
-            timing(handlers, "_work") as total,
+            timing(ranking, "_work") as total,
             timing(SlotTable, "add") as slots,
             timing(changes, "let_blender_catch_up") as blender,
         ):
@@ -161,7 +161,7 @@ def start_up() -> None:
         (
             "The announced first load",
             "import blender_texassist as x; x.register()",
-            "x.workflows.startup.main('')",
+            "x.workflows.startup.main('assign')",
         ),
     ):
         code = f"import bpy, numpy, timeit; {before}; "

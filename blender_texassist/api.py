@@ -10,24 +10,57 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import register
 from .engine.errors import TexAssistError
 from .engine.progress import drain
-from .workflows import decisions, live, propagation, selection, styles, suggestions
+from .scene.images import absolute
+from .scene.mesh_values import out_of_edit_mode, visible_meshes
+from .workflows import (
+    baking,
+    decisions,
+    distances,
+    layers,
+    live,
+    offset_wiring,
+    propagation,
+    selection,
+    spread,
+    stretch,
+    styles,
+    suggestions,
+    terrain,
+)
 from .workflows.changes import changes
 from .workflows.report import Report
+from .workflows.spread import Spread
+from .workflows.stretch import StretchReport
+from .workflows.terrain import TerrainLayer
 
 __all__ = [
     "Report",
+    "Spread",
+    "StretchReport",
+    "TerrainLayer",
     "TexAssistError",
+    "add_spread",
+    "add_terrain",
     "analyze",
+    "bake",
     "clear_guesses",
+    "compensate_stretch",
     "confirm",
+    "fit_terrain",
     "next_question",
     "propagate",
     "rank",
+    "refresh_layers",
+    "remove_layers",
+    "remove_stretch",
     "save_style",
+    "surface_distance",
     "transfer",
 ]
 
@@ -109,3 +142,124 @@ def confirm(objects: Objects = None, faces: Iterable[int] | None = None) -> int:
 def clear_guesses(objects: Objects = None) -> int:
     """Give the guessed faces back what they had before, and count them."""
     return decisions.clear_guesses(_listed(objects))
+
+
+def _meshes(objects: Objects) -> list[bpy.types.Object]:
+    listed = _listed(objects)
+    return visible_meshes() if listed is None else listed
+
+
+@_call()
+@out_of_edit_mode()
+def add_terrain(
+    objects: Objects, layers: Iterable[TerrainLayer] | None = None
+) -> bpy.types.Material:
+    """Blend the layers' materials over the objects, and return the material that shows them.
+
+    Without `layers`, it is grass, rock and snow, fitted to the heights and slopes of the meshes.
+    """
+    return terrain.add_terrain(_meshes(objects), None if layers is None else list(layers))
+
+
+@_call()
+@out_of_edit_mode()
+def fit_terrain(objects: Objects = None) -> list[TerrainLayer]:
+    """As add_terrain(), with bands fitted to the faces that have materials. Returns those."""
+    return terrain.fit_terrain(_meshes(objects))
+
+
+@_call()
+@out_of_edit_mode()
+def surface_distance(
+    obj: bpy.types.Object, points: ArrayLike, *, gap: float = 0.0, after_modifiers: bool = False
+) -> NDArray[np.float64]:
+    """For each vertex, the distance along the surface from the nearest of the world points.
+
+    It is infinite where no path leads. The surface is as modifiers and scale leave it, and each
+    point starts at the nearest place on it. `gap` is the widest that is crossed between loose
+    parts. With `after_modifiers`, the vertices are those of the evaluated mesh.
+    """
+    _listed([obj])
+    return distances.surface_distance(obj, points, gap, after_modifiers=after_modifiers)
+
+
+@_call()
+@out_of_edit_mode()
+def add_spread(
+    objects: Objects,
+    sources: Iterable[spread.Given],
+    look: bpy.types.Material | str = "MOSS",
+    *,
+    reach: float | None = None,
+    gap: float = 0.0,
+) -> Spread:
+    """Spread a material, or the preset MOSS, SAND, LAVA, WATER or RUST, over the objects.
+
+    A source is a world point, an empty, a curve, a mesh that touches the surface, a material,
+    or "SELECTION".
+    """
+    return spread.add_spread(_meshes(objects), sources, look, reach, gap)
+
+
+@_call()
+@out_of_edit_mode()
+def compensate_stretch(
+    obj: bpy.types.Object,
+    mask: bpy.types.Image,
+    frames: Iterable[int] | int,
+    *,
+    rest_frame: int | None = None,
+    folder: FilePath | None = None,
+) -> StretchReport:
+    """Bake offsets that keep the white of `mask` rigid, and wire them into the object's materials.
+
+    `frames` lists every frame, as range(1, 101) does. The rest pose is the undeformed mesh, or
+    `rest_frame`. The files go beside the .blend, or into `folder`.
+    """
+    _listed([obj])
+    return drain(
+        stretch.compensate_stretch(
+            obj, mask, frames, rest_frame, None if folder is None else absolute(folder)
+        )
+    )
+
+
+@_call()
+@out_of_edit_mode()
+def remove_stretch(objects: Objects = None) -> int:
+    """Give the objects back their materials without offsets, and count those that had any."""
+    return offset_wiring.remove_stretch(_meshes(objects))
+
+
+@_call()
+@out_of_edit_mode()
+def refresh_layers(objects: Objects = None) -> None:
+    """Catch up with changes to the layers' materials, the surface and the sources."""
+    for stack in {layers.stack_of(obj) for obj in _meshes(objects) if obj.texassist.stack}:
+        drain(layers.refresh(stack))
+
+
+@_call()
+@out_of_edit_mode()
+def remove_layers(objects: Objects = None) -> int:
+    """Take terrain and spread off the objects, and count those that had any."""
+    return layers.remove_layers(_meshes(objects))
+
+
+@_call()
+@out_of_edit_mode()
+def bake(
+    objects: Objects,
+    folder: FilePath | None = None,
+    kinds: str | Iterable[str] = "COLOR",
+    *,
+    size: int = 2048,
+    margin: int = 16,
+    overwrite: bool = False,
+) -> list[Path]:
+    """Bake COLOR, SPLAT or FIELDS images, or a colour ATTRIBUTE. Returns the files written."""
+    listed = [kinds] if isinstance(kinds, str) else list(kinds)
+    options = baking.Bake(
+        listed, None if folder is None else absolute(folder), size, margin, overwrite
+    )
+    return drain(baking.bake(_meshes(objects), options))

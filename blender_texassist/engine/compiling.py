@@ -10,6 +10,7 @@ from . import kernel_cache
 F = TypeVar("F", bound=Callable[..., Any])
 
 prange: Callable[[int], range] = numba.prange
+thread_count: Callable[[], int] = numba.get_num_threads
 
 
 def _compiler(**options: Any) -> Callable[[F], F]:
@@ -28,6 +29,8 @@ def _compiler(**options: Any) -> Callable[[F], F]:
 # Fused multiply-add is the only liberty taken: infinities and the order of sums are kept.
 kernel = _compiler(fastmath={"contract"})
 inlined = _compiler(fastmath={"contract"}, forceinline=True)
+# For a kernel that makes no arrays. Counting references to those it is given can halve its speed.
+lean_kernel = _compiler(fastmath={"contract"}, _nrt=False)
 # Only explicit prange loops run on threads; array expressions would triple the compile time.
 parallel_kernel = _compiler(
     fastmath={"contract"},

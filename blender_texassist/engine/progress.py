@@ -1,6 +1,6 @@
 """Long work is a generator that says what it is doing: a window steps it, a script drains it."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -14,10 +14,10 @@ class Progress(NamedTuple):
 Steps = Generator[Progress, None, T]
 
 
-def drain(steps: Steps[T]) -> T:
+def drain(steps: Steps[T], watch: Callable[[Progress], None] = lambda _: None) -> T:
     while True:
         try:
-            next(steps)
+            watch(next(steps))
         except StopIteration as end:
             result: T = end.value
             return result

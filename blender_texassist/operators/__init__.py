@@ -2,11 +2,11 @@
 
 import bpy
 
-from . import finding, pointer, scene_wide, tool, verdicts
+from . import finding, layers, pointer, scene_wide, spread, stretch, tool, verdicts
 
 _CLASSES = [
     value
-    for module in (pointer, scene_wide, verdicts, finding, tool)
+    for module in (pointer, scene_wide, verdicts, finding, tool, layers, spread, stretch)
     for name, value in vars(module).items()
     if name.startswith("TEXASSIST_OT_")
 ]

@@ -1,7 +1,6 @@
 """What all operators share: one undo step, errors as reports, and long work that Esc can stop."""
 
-import time
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import bpy
 
@@ -20,6 +19,8 @@ class SteppedOperator(bpy.types.Operator):
 
     bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO"}
     changes_settings: ClassVar[bool] = False  # and so leaves the scene unread
+    tool: ClassVar[str | None] = startup.ASSIGN  # whose kernels it needs
+    stopped: ClassVar[str] = "Stopped. Nothing was changed"
 
     def work(self) -> Steps[str]:
         """Writes to the scene only after its last yield. Returns the message to show."""
@@ -28,9 +29,20 @@ class SteppedOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         cls.poll_message_set("Switch to Object Mode, or to Edit Mode on a mesh")
-        return context.mode in {"OBJECT", "EDIT_MESH"}
+        others = (
+            ()
+            if cls.tool == startup.ASSIGN
+            else ("SCULPT", "PAINT_VERTEX", "PAINT_TEXTURE", "POSE")
+        )
+        return context.mode in {"OBJECT", "EDIT_MESH", *others}
 
     def _all_steps(self) -> Steps[str]:
+        if self.tool != startup.ASSIGN:
+            # An undo step in Edit Mode would hold the mesh, and none of its materials.
+            self.was_editing = bpy.context.mode == "EDIT_MESH"
+            if self.was_editing:
+                bpy.ops.object.mode_set(mode="OBJECT")
+            return (yield from self.work())
         from ..workflows import edit_history, live
 
         with edit_history.recorded():
@@ -53,17 +65,18 @@ class SteppedOperator(bpy.types.Operator):
         return result
 
     def _prepared_steps(self) -> Steps[str]:
-        yield from startup.get_ready()
+        if self.tool is not None:
+            yield from startup.get_ready(self.tool)
         return (yield from self._all_steps())
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if event.type == "ESC" and event.value == "PRESS":
             self.cancel(context)
-            self.report({"INFO"}, "Stopped. Nothing was changed")
+            self.report({"INFO"}, self.stopped)
             return {"CANCELLED"}
         if event.type != "TIMER":
             # Once the scene has been read, it must stay as it is.
-            free = event.type in _NAVIGATION or display.busy == startup.COMPILING
+            free = event.type in _NAVIGATION or display.busy.get(self.tool) == startup.COMPILING
             return {"PASS_THROUGH"} if free else {"RUNNING_MODAL"}
         result = {"CANCELLED"}
         try:
@@ -76,27 +89,25 @@ class SteppedOperator(bpy.types.Operator):
     def cancel(self, context: bpy.types.Context) -> None:
         context.window_manager.event_timer_remove(self._timer)
         context.workspace.status_text_set(None)
-        self._steps.close()
-        display.busy = None
+        with changes.unheard():
+            self._steps.close()
+        display.show_busy(self.tool, None)
         redraw()
 
     def _advance(self, context: bpy.types.Context, seconds: float) -> set[str]:
-        deadline, shown = time.perf_counter() + seconds, display.busy
         try:
             with changes.unheard():
-                progress = next(self._steps)
-                while progress not in startup.STAGES and time.perf_counter() < deadline:
-                    progress = next(self._steps)
-        except StopIteration as end:
-            if end.value:
-                self.report({"INFO"}, end.value)
-            redraw()
-            return {"FINISHED"}
+                progress, message = startup.advance(self._steps, seconds)
         except TexAssistError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        if progress != shown:
-            display.busy = progress
+        if progress is None:
+            if message:
+                self.report({"INFO"}, message)
+            redraw()
+            return {"FINISHED"}
+        if progress != display.busy.get(self.tool):
+            display.show_busy(self.tool, progress)
             context.workspace.status_text_set(f"TexAssist: {progress.stage}…  Esc stops it")
             redraw()
         return {"RUNNING_MODAL"}
@@ -113,3 +124,12 @@ class InstantOperator(SteppedOperator):
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def hand_over(dialog: bpy.types.Operator, name: str, **properties: Any) -> set[str]:
+    """A dialog ends in execute(), which could show no progress and hear no Esc."""
+    try:
+        getattr(bpy.ops.texassist, name)("INVOKE_DEFAULT", True, **properties)
+    except RuntimeError as error:
+        dialog.report({"ERROR"}, str(error).removeprefix("Error: "))
+    return {"FINISHED"}

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ..engine.progress import Steps
 from ..scene.formats import READABLE
-from .base import InstantOperator, SteppedOperator, counted
+from .base import InstantOperator, SteppedOperator, counted, hand_over
 
 
 def scope() -> list[bpy.types.Object] | None:
@@ -82,13 +82,8 @@ class TEXASSIST_OT_browse_source(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        # The file browser ends in execute(), which could show no progress and hear no Esc.
-        try:
-            with context.temp_override(window=self._window):
-                bpy.ops.texassist.transfer("INVOKE_DEFAULT", True, filepath=self.filepath)
-        except RuntimeError as error:
-            self.report({"ERROR"}, str(error).removeprefix("Error: "))
-        return {"FINISHED"}
+        with context.temp_override(window=self._window):
+            return hand_over(self, "transfer", filepath=self.filepath)
 
 
 class TEXASSIST_OT_forget_source(InstantOperator):
@@ -128,19 +123,34 @@ class TEXASSIST_OT_save_style(InstantOperator):
     bl_label = "Save Style"
 
     filepath: StringProperty(name="Style File", subtype="FILE_PATH")
-    filter_glob: StringProperty(default="*.blend", options={"HIDDEN"})
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
-
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        self.filepath = f"{Path(bpy.data.filepath).stem or 'untitled'} style.blend"
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def act(self) -> str:
         from ..workflows.styles import save_style
 
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".blend")).absolute()
         return f"Saved {counted(save_style(path, overwrite=True), 'material')} to {path.name}"
+
+
+class TEXASSIST_OT_browse_style(bpy.types.Operator):
+    """Save this scene's examples and their materials as a small file to transfer from"""
+
+    bl_idname = "texassist.browse_style"
+    bl_label = "Save Style"
+    bl_options = {"INTERNAL"}
+
+    filepath: StringProperty(subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.blend", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        self._window = context.window
+        self.filepath = f"{Path(bpy.data.filepath).stem or 'untitled'} style.blend"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        with context.temp_override(window=self._window):
+            return hand_over(self, "save_style", filepath=self.filepath)
 
 
 class TEXASSIST_OT_redo_stretched_uvs(SteppedOperator):

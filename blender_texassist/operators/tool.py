@@ -23,7 +23,7 @@ def _point(context: bpy.types.Context, event: bpy.types.Event) -> tuple[int, int
     """Updates what is hovered. Nothing is, until the scene has been analysed."""
     if not display.tool_in_use:
         display.tool_in_use = True
-        announce()
+        announce(context.scene.texassist, context)
     hovered = None
     if (session := display.solved(context.scene)) is not None:
         from ..workflows.pointing import face_under

@@ -2,9 +2,11 @@
 
 import bpy
 
-from . import overlay, sidebar, status_bar
+from . import layers, materials, overlay, status_bar, stretch
 
-_register, _unregister = bpy.utils.register_classes_factory(sidebar.PANELS)
+_register, _unregister = bpy.utils.register_classes_factory(
+    (*materials.PANELS, *layers.PANELS, *stretch.PANELS)
+)
 
 
 def register() -> None:

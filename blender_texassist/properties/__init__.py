@@ -2,18 +2,31 @@
 
 import bpy
 
+from .layers import Field, Layer, Source, Stack
 from .marks import CollectionMarks, MaterialMarks, ObjectMarks
 from .preferences import Preferences
 from .settings import BorrowedMaterial, SceneSettings, SourceFile
+from .stretch import OffsetImage, Stretch
 
 _GROUPS = {
     bpy.types.Scene: SceneSettings,
     bpy.types.Collection: CollectionMarks,
     bpy.types.Object: ObjectMarks,
     bpy.types.Material: MaterialMarks,
+    bpy.types.NodeTree: Stack,
 }
 _register, _unregister = bpy.utils.register_classes_factory(
-    (Preferences, BorrowedMaterial, SourceFile, *_GROUPS.values())
+    (
+        Preferences,
+        BorrowedMaterial,
+        SourceFile,
+        Layer,
+        Source,
+        Field,
+        OffsetImage,
+        Stretch,
+        *_GROUPS.values(),
+    )
 )
 
 

@@ -1,12 +1,13 @@
-"""The artist's "leave this alone" on collections, objects and materials.
+"""What is kept on collections, objects and materials.
 
 Files store an enum by its number, so the numbers never change.
 """
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from .changes import announce
+from .stretch import Stretch
 
 
 class CollectionMarks(bpy.types.PropertyGroup):
@@ -27,9 +28,16 @@ class ObjectMarks(bpy.types.PropertyGroup):
         ),
         update=announce,
     )
+    stack: PointerProperty(name="Layers", type=bpy.types.NodeTree)
+    stretch: PointerProperty(type=Stretch)
 
 
 class MaterialMarks(bpy.types.PropertyGroup):
+    is_stand_in: BoolProperty(description="Made by TexAssist, to show layers or stretch offsets")
+    stands_for: PointerProperty(type=bpy.types.Material)
+    stack: PointerProperty(type=bpy.types.NodeTree)
+    offsets: PointerProperty(type=bpy.types.NodeTree)
+    made_as: StringProperty(description="A checksum of its nodes, which tells if they were edited")
     role: EnumProperty(
         name="Material",
         items=(

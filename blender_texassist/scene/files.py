@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -27,6 +28,11 @@ def naming_the_cause(problem: str) -> Iterator[None]:
     except (RuntimeError, OSError) as error:
         lines = [x for x in str(error).strip().splitlines() if not x.startswith("Location:")]
         raise TexAssistError(f"{problem}: {lines[-1].removeprefix('Error: ')}") from error
+
+
+def file_stem(name: str) -> str:
+    """An artist's name for something, without what a file's name cannot hold or Blender expands."""
+    return re.sub(r"[^\w -]", "_", name).strip() or "_"
 
 
 def _run(operator: str, path: Path, options: dict[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -29,7 +30,7 @@ def stem(block: bpy.types.ID) -> str:
 
 
 def node_tree(owner: bpy.types.Material | bpy.types.World) -> bpy.types.ShaderNodeTree:
-    if owner.node_tree is None:  # before Blender 5, new ones have none
+    if bpy.app.version < (5, 0):  # when nodes could be off, and were in a new one
         owner.use_nodes = True
     return owner.node_tree
 
@@ -70,6 +71,18 @@ def content(material: bpy.types.Material | bpy.types.NodeTree) -> Hashable:
     if isinstance(material, bpy.types.NodeTree):
         return _tree(material)
     return _value([getattr(material, name) for name in _SETTINGS]), _value(material.node_tree)
+
+
+def outline(tree: bpy.types.NodeTree) -> str:
+    """A checksum that changes when the tree's own nodes are edited, and is the same in any run."""
+    skipped = _NODE_BASICS | {"node_tree", "image_user"}
+    nodes = (
+        (x.name, x.mute, _value([getattr(s, "default_value", None) for s in x.inputs]))
+        + ((x.image and x.image.name,) if x.type == "TEX_IMAGE" else (_properties(x, skipped, 0),))
+        for x in tree.nodes
+    )
+    links = ((x.from_node.name, x.to_node.name, x.to_socket.identifier) for x in tree.links)
+    return str(zlib.crc32(repr(sorted(map(repr, (*nodes, *links)))).encode()))
 
 
 def _value(value: Any, depth: int = 0) -> Hashable:

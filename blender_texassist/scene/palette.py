@@ -32,6 +32,7 @@ class Codes:
     def of(self, material: bpy.types.Material | None) -> int:
         if material is None:
             return 0
+        material = material.texassist.stands_for or material
         code = self._code(material)
         self._materials[code] = material
         return code

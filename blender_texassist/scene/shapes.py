@@ -63,6 +63,25 @@ def corner_vertices(mesh: bpy.types.Mesh) -> Ints:
     return _array(mesh, ".corner_vert", "value", 1, np.int32)
 
 
+def face_starts(mesh: bpy.types.Mesh) -> Ints:
+    """The first corner of each face."""
+    starts = np.arange(0, 3 * len(mesh.polygons), 3, dtype=np.int32)
+    if len(mesh.loops) != 3 * len(starts):
+        mesh.polygons.foreach_get("loop_start", starts)
+    return starts
+
+
+def edge_vertices(mesh: bpy.types.Mesh) -> Ints:
+    return _array(mesh, ".edge_verts", "value", 2, np.int32).reshape(-1, 2)
+
+
+def border_vertices(mesh: bpy.types.Mesh) -> Ints:
+    faces = np.bincount(
+        _array(mesh, ".corner_edge", "value", 1, np.int32), minlength=len(mesh.edges)
+    )
+    return np.unique(edge_vertices(mesh)[faces == 1])
+
+
 def _given_surfaces(mesh: bpy.types.Mesh) -> Ints | None:
     given = read_attribute(mesh, stored.SURFACE)
     if given is None and stored.SURFACE in mesh.attributes:
@@ -139,13 +158,18 @@ def triangle_mesh(name: str, corners: Floats) -> bpy.types.Mesh:
     return indexed_mesh(name, points[first], vertex.reshape(-1, 3))
 
 
-def indexed_mesh(name: str, vertices: Floats, triangles: Ints) -> bpy.types.Mesh:
+def indexed_mesh(name: str, vertices: Floats, faces: Ints) -> bpy.types.Mesh:
+    """`faces` is (F, 3) or (F, 4)."""
     mesh = bpy.data.meshes.new(name)
+    fill_mesh(mesh, vertices, faces, np.arange(0, faces.size, faces.shape[1]))
+    return mesh
+
+
+def fill_mesh(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, starts: Ints) -> None:
     mesh.vertices.add(len(vertices))
     mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
-    mesh.loops.add(triangles.size)
-    mesh.attributes[".corner_vert"].data.foreach_set("value", triangles.astype(np.int32).ravel())
-    mesh.polygons.add(len(triangles))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
+    mesh.loops.add(corners.size)
+    mesh.attributes[".corner_vert"].data.foreach_set("value", corners.astype(np.int32).ravel())
+    mesh.polygons.add(len(starts))
+    mesh.polygons.foreach_set("loop_start", starts.astype(np.int32))
     mesh.update(calc_edges=True)
-    return mesh

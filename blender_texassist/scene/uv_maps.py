@@ -11,7 +11,7 @@ from ..engine.arrays import Floats, Ints
 from ..engine.geometry.uv import Polygons
 from . import stored
 from .edit_snapshots import snapshot_of
-from .shapes import corner_vertices, has_modifiers, positions
+from .shapes import corner_vertices, face_starts, has_modifiers, positions
 
 
 @contextmanager
@@ -47,10 +47,7 @@ def read_corner_values(mesh: bpy.types.Mesh, name: str | None, width: int = 2) -
 
 
 def read_polygons(mesh: bpy.types.Mesh, matrix: Floats) -> Polygons:
-    start = np.arange(0, 3 * len(mesh.polygons) + 1, 3, dtype=np.int32)
-    if start[-1] != len(mesh.loops):
-        mesh.polygons.foreach_get("loop_start", start[:-1])
-        start[-1] = len(mesh.loops)
+    start = np.append(face_starts(mesh), np.int32(len(mesh.loops)))
     # Far from the origin, float32 UVs would be too coarse. All neighbours drop the same amount.
     offset = matrix[:3, 3] - 8192.0 * np.round(matrix[:3, 3] / 8192.0)
     return Polygons(start, (positions(mesh) @ matrix[:3, :3].T + offset)[corner_vertices(mesh)])

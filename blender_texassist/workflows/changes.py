@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 import bpy
 
@@ -64,3 +65,4 @@ class Changes:
 
 _UNSEEN = frozenset({"CAMERA", "LIGHT", "EMPTY", "ARMATURE", "LATTICE", "LIGHT_PROBE", "SPEAKER"})
 changes = Changes()
+caches: list[dict[Any, Any]] = []  # of the open file, to be emptied when it is closed

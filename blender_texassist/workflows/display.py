@@ -1,6 +1,6 @@
 """What panels and overlays show. Cheap to import: drawing never loads or runs the engine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import bpy
@@ -29,13 +29,19 @@ class Display:
     session: "Session | None" = None
     scene: int = 0  # session_uid of the scene that all this is about
     summary: Summary | None = None
-    busy: Progress | None = None
+    busy: dict[str | None, Progress] = field(default_factory=dict)  # by tool
     problem: str = ""  # why live mode could not update
     picked: tuple[int, int] | None = None  # session_uid and face, chosen in Object Mode
     picked_amid: frozenset[int] = frozenset()  # the selection then; another one ends the pick
     hovered: tuple[int, int] | None = None
     tool_in_use: bool = False
     probes: tuple[Floats, Floats] | None = None  # world positions and attributes
+    strains: dict[int, tuple[float, float]] = field(default_factory=dict)  # before and after
+    problems: dict[int, str] = field(default_factory=dict)  # of stacks and previews, by session_uid
+
+    def show_busy(self, tool: str | None, progress: Progress | None) -> None:
+        self.busy.pop(tool, None)
+        self.busy |= {tool: progress} if progress else {}
 
     def reset(self) -> None:
         vars(self).update(vars(Display()))

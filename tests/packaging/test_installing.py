@@ -49,7 +49,7 @@ def compiled():
     kernels = (x for x in gc.get_objects() if isinstance(x, numba.core.registry.CPUDispatcher))
     ours = (x for x in kernels if "texassist" in x.__module__)
     return {(x.__name__, str(signature)) for x in ours for signature in x.signatures}
-new_file(), house(), api.register(), startup.main("")
+new_file(), house(), api.register(), startup.main("assign")
 import sys; api.save_style(sys.argv[1])
 before = compiled()
 for method in ("LEARNED", "PAPER"):

@@ -89,7 +89,7 @@ def settle(seconds=30):
     yield
     yield from until(
         lambda: (
-            not bpy.app.timers.is_registered(part("handlers")._tick)
+            not any(bpy.app.timers.is_registered(x.tick) for x in part("handlers")._PARTS)
             and not window().modal_operators
         ),
         seconds,

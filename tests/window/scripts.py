@@ -109,7 +109,7 @@ def first_use_keeps_the_window_alive():
     yield from screenshot("empty")
     press_button("propagate")
     display, longest, last = part("workflows.display").display, 0.0, time.monotonic()
-    while display.busy == part("workflows.startup").COMPILING:
+    while display.busy.get("assign") == part("workflows.startup").COMPILING:
         longest, last = max(longest, time.monotonic() - last), time.monotonic()
         yield
     yield from settle(300)

@@ -29,8 +29,12 @@ def find_twins(corners: Floats, owner: Ints) -> Ints:
 
     Corners of one owner at one position count as one vertex, so loose triangles connect.
     """
-    points = corners.reshape(-1, 3) + 0.0  # the sum turns -0.0 into 0.0
-    return _pair_edges(_weld(points.view(np.uint64), owner))
+    return _pair_edges(first_alike(corners.reshape(-1, 3), np.repeat(owner, 3)))
+
+
+def first_alike(points: Floats, owner: Ints) -> Ints:
+    """For each point, the first of its owner's that is at exactly the same place."""
+    return _weld((points + 0.0).view(np.uint64), owner)  # the sum turns -0.0 into 0.0
 
 
 @inlined
@@ -44,12 +48,12 @@ def _weld(bits: Ints, owner: Ints) -> Ints:
     table = np.full(2 * len(bits) + 1, -1, np.int32)
     vertex = np.empty(len(bits), np.int32)
     for i in range(len(bits)):
-        key = _mix(_mix(_mix(np.uint64(owner[i // 3]), bits[i, 0]), bits[i, 1]), bits[i, 2])
+        key = _mix(_mix(_mix(np.uint64(owner[i]), bits[i, 0]), bits[i, 1]), bits[i, 2])
         slot = int(np.int64(_mix(key, key >> np.uint64(7)) % np.uint64(len(table))))
         while table[slot] >= 0:
             j = table[slot]
             same_place = bits[i, 0] == bits[j, 0] and bits[i, 1] == bits[j, 1]
-            if same_place and bits[i, 2] == bits[j, 2] and owner[i // 3] == owner[j // 3]:
+            if same_place and bits[i, 2] == bits[j, 2] and owner[i] == owner[j]:
                 break
             slot = (slot + 1) % len(table)
         if table[slot] < 0:

@@ -1,37 +1,16 @@
-"""The TexAssist tab of the 3D viewport's sidebar."""
+"""The panels for giving materials."""
 
-import textwrap
 from pathlib import Path
 
 import bpy
 
 from ..engine.errors import TexAssistError
 from ..operators.tool import is_active
+from ..workflows import startup
 from ..workflows.display import Summary, display
+from .tab import Folded, Tab, draw_state, main_row, paragraph
 
 _LISTED = 6
-
-
-def _paragraph(
-    layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "NONE"
-) -> None:
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    letters = (
-        int(context.region.width / (6.6 * context.preferences.system.ui_scale))
-        - 8
-        - 3 * (icon != "NONE")
-    )
-    for number, line in enumerate(textwrap.wrap(text, max(letters, 12))):
-        column.label(
-            text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False
-        )
-
-
-class Tab(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "TexAssist"
 
 
 class TEXASSIST_PT_main(Tab):
@@ -42,7 +21,7 @@ class TEXASSIST_PT_main(Tab):
         summary = display.summary if display.scene == context.scene.session_uid else None
         if summary is None or not summary.confirmed + summary.guessed:
             box = layout.box()
-            _paragraph(
+            paragraph(
                 box,
                 context,
                 "Give materials to a few faces, then press Propagate. "
@@ -52,14 +31,10 @@ class TEXASSIST_PT_main(Tab):
                 box.operator(
                     "wm.tool_set_by_id", text="Use the Assign Tool", icon="EYEDROPPER"
                 ).name = "texassist.assign"
-        row = layout.row(align=True)
-        row.scale_y = 1.4
+        row = main_row(layout)
         row.operator("texassist.propagate", icon="MATERIAL")
         row.prop(settings, "live", toggle=True, icon="PAUSE" if settings.live else "PLAY")
-        if display.busy is not None:
-            layout.progress(factor=display.busy.done, text=display.busy.stage)
-        elif display.problem:
-            _paragraph(layout, context, display.problem, "ERROR")
+        draw_state(layout, context, {startup.ASSIGN}, display.problem)
         if summary is not None:
             self._draw_summary(context, summary)
         row = layout.row(align=True)
@@ -80,20 +55,21 @@ class TEXASSIST_PT_main(Tab):
             column.progress(factor=share, text=f"{share:.0%} {name}")
         if summary.lone_material:
             box = self.layout.box()
-            _paragraph(
+            paragraph(
                 box,
                 context,
                 f'"{summary.lone_material}" covers nearly everything. Is it a blockout material?',
             )
             box.operator("texassist.mark_placeholder").material = summary.lone_material
         for name, reason in summary.skipped[:2]:
-            _paragraph(self.layout, context, f'Skipped "{name}": {reason}', "INFO")
+            paragraph(self.layout, context, f'Skipped "{name}": {reason}', "INFO")
         if summary.skipped[2:]:
             self.layout.label(text=f"and {len(summary.skipped) - 2} more", icon="BLANK1")
 
 
 class TEXASSIST_PT_choices(Tab):
     bl_label = "This Surface"
+    bl_parent_id = "TEXASSIST_PT_main"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, focus = self.layout, display.focus(context)
@@ -103,7 +79,7 @@ class TEXASSIST_PT_choices(Tab):
                 if context.mode == "EDIT_MESH"
                 else "Click with the Assign tool, or a face in Edit Mode,"
             )
-            _paragraph(layout, context, f"{how} to see its ranked materials.")
+            paragraph(layout, context, f"{how} to see its ranked materials.")
         else:
             self._draw_ranking(context, *focus)
             layout.operator("texassist.search_material", text="Other Material…", icon="VIEWZOOM")
@@ -119,14 +95,14 @@ class TEXASSIST_PT_choices(Tab):
     def _draw_ranking(self, context: bpy.types.Context, obj: bpy.types.Object, index: int) -> None:
         session = display.solved(context.scene)
         if session is None or session.solution is None:
-            _paragraph(self.layout, context, "Press Analyze or Propagate to rank materials.")
+            paragraph(self.layout, context, "Press Analyze or Propagate to rank materials.")
             return
         from ..workflows.suggestions import ranked_materials
 
         try:
             face = session.survey.face_number(obj, index)
         except TexAssistError:
-            _paragraph(self.layout, context, "This face is new. Press Analyze to rank it.")
+            paragraph(self.layout, context, "This face is new. Press Analyze to rank it.")
             return
         session.survey.codes.refresh()
         ranked, is_example = (
@@ -134,7 +110,7 @@ class TEXASSIST_PT_choices(Tab):
             session.solution.label[face] >= 0,
         )
         if not ranked:
-            _paragraph(self.layout, context, "No example matches this face yet.")
+            paragraph(self.layout, context, "No example matches this face yet.")
         column = self.layout.column(align=True)
         column.scale_y = 1.3
         for place, (material, confidence) in enumerate(ranked[:_LISTED]):
@@ -155,24 +131,24 @@ class TEXASSIST_PT_choices(Tab):
                 row.progress(factor=confidence, text=f"{confidence:.0%}")
 
 
-class Folded(Tab):
-    bl_options = {"DEFAULT_CLOSED"}
+class _Section(Folded):
+    bl_parent_id = "TEXASSIST_PT_main"
 
 
-class TEXASSIST_PT_files(Folded):
+class TEXASSIST_PT_files(_Section):
     bl_label = "Other Files"
 
     def draw(self, context: bpy.types.Context) -> None:
         column = self.layout.column(align=True)
         column.operator("texassist.browse_source", text="Transfer from File…", icon="IMPORT")
-        column.operator("texassist.save_style", text="Save Style…", icon="EXPORT")
+        column.operator("texassist.browse_style", text="Save Style…", icon="EXPORT")
         for index, source in enumerate(context.scene.texassist.sources):
             row = self.layout.row(align=True)
             row.label(text=f"Learning from {Path(source.filepath).name}", translate=False)
             row.operator("texassist.forget_source", text="", icon="X").index = index
 
 
-class TEXASSIST_PT_leave_alone(Folded):
+class TEXASSIST_PT_leave_alone(_Section):
     bl_label = "Leave Alone"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -194,7 +170,7 @@ class TEXASSIST_PT_leave_alone(Folded):
             )
 
 
-class TEXASSIST_PT_uvs(Folded):
+class TEXASSIST_PT_uvs(_Section):
     bl_label = "UVs"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -210,7 +186,7 @@ class TEXASSIST_PT_uvs(Folded):
         layout.operator("texassist.redo_stretched_uvs", icon="UV")
 
 
-class TEXASSIST_PT_advanced(Folded):
+class TEXASSIST_PT_advanced(_Section):
     bl_label = "Advanced"
 
     def draw(self, context: bpy.types.Context) -> None:

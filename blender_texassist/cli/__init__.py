@@ -5,8 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import register
-from .engine.errors import TexAssistError
+from .. import register
+from ..engine.errors import TexAssistError
+from . import surface_commands
 
 _FORMATS = ("blend", "glb", "gltf", "obj", "fbx", "usd", "usda", "usdc", "usdz")
 
@@ -58,7 +59,7 @@ def _batch_options() -> argparse.ArgumentParser:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="texassist",
-        description="Give materials to whole scenes from a few examples.",
+        description="Materials for whole scenes, terrain layers, spreads and stretch compensation.",
         epilog="Exit status: 0 all done, 1 some file failed, 2 wrong usage.",
     )
     commands = parser.add_subparsers(dest="command", required=True)
@@ -109,6 +110,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--output", type=Path, required=True, metavar="FILE", help="the .blend to write"
     )
     style.add_argument("--overwrite", action="store_true", help="replace an earlier style file")
+    surface_commands.add_commands(commands)
     return parser
 
 
@@ -125,21 +127,30 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(options: argparse.Namespace) -> int:
-    if options.command in {"demo", "style"}:  # a batch loads Blender only in its workers
+    if options.command in {
+        "demo",
+        "style",
+        *surface_commands.COMMANDS,
+    }:  # a batch loads Blender only in its workers
         register()
+    if options.command in surface_commands.COMMANDS:
+        from ..workflows.file_jobs import run_job
+
+        run_job(options)
+        return 0
     if options.command == "demo":
-        from .workflows.demo import make_demo
+        from ..workflows.demo import make_demo
 
         for path in make_demo(options.output, overwrite=options.overwrite):
             print(f"Wrote {path}")
         return 0
     if options.command == "style":
-        from .workflows.styles import style_from_file
+        from ..workflows.styles import style_from_file
 
         style_from_file(options.source, options.output, overwrite=options.overwrite)
         print(f"Wrote {options.output}")
         return 0
-    from .workflows.batch import Batch, run_batch
+    from ..workflows.batch import Batch, run_batch
 
     is_transfer = options.command == "transfer"
     batch = Batch(

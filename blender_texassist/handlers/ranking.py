@@ -1,19 +1,18 @@
-"""Keeping up with the artist: a handler notes what changed, and a timer works on it in pieces."""
+"""Live mode: ranking again whenever a face's material changes."""
 
 import sys
-import time
 
 import bpy
 from bpy.app.handlers import persistent
 
-from .engine.errors import TexAssistError
-from .engine.progress import Steps
-from .operators.pointer import find_pointer
-from .operators.tool import is_active
-from .properties.changes import listeners
-from .workflows import startup
-from .workflows.changes import changes
-from .workflows.display import display, redraw
+from ..engine.errors import TexAssistError
+from ..engine.progress import Steps
+from ..operators.pointer import find_pointer
+from ..operators.tool import is_active
+from ..properties.changes import RANKING
+from ..workflows import startup
+from ..workflows.changes import changes
+from ..workflows.display import display, redraw
 
 _STEP_SECONDS = 0.03
 _NAP_SECONDS = 0.1
@@ -33,24 +32,24 @@ def _is_watched(scene: bpy.types.Scene | None) -> bool:
     )
 
 
+def is_rendering() -> bool:
+    return bool(_rendering or bpy.app.is_job_running("RENDER"))
+
+
+def is_dragging(kinds: str | tuple[str, ...] = (*_DRAGS, _OWN_MODAL)) -> bool:
+    windows = bpy.context.window_manager.windows
+    return any(x.bl_idname.startswith(kinds) for window in windows for x in window.modal_operators)
+
+
 def _must_sleep() -> bool:
-    if _rendering or bpy.app.is_job_running("RENDER"):
+    if is_rendering() or is_dragging() or bpy.context.mode not in {"OBJECT", "EDIT_MESH"}:
         return True
-    if bpy.context.mode not in {"OBJECT", "EDIT_MESH"}:
-        return True
-    return any(
-        window.screen.is_animation_playing
-        or any(
-            operator.bl_idname.startswith((*_DRAGS, _OWN_MODAL))
-            for operator in window.modal_operators
-        )
-        for window in bpy.context.window_manager.windows
-    )
+    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
 
 
 def _update() -> Steps[None]:
-    yield from startup.get_ready()
-    from .workflows import live
+    yield from startup.get_ready(startup.ASSIGN)
+    from ..workflows import live
 
     pointer = None if bpy.app.background else find_pointer
     yield from live.update(changes.take(), by_undo=changes.by_undo, find_pointer=pointer)
@@ -58,26 +57,24 @@ def _update() -> Steps[None]:
 
 def _work(seconds: float) -> None:
     global _job
-    if _job is None or (changes.pending and startup.is_ready()):
+    if _job is None or (changes.pending and startup.is_ready(startup.ASSIGN)):
         _job = _update()
-    deadline = time.perf_counter() + seconds
-    job, _job, display.busy = _job, None, None
+    job, _job, progress = _job, None, None
     try:
         with changes.unheard():
-            for progress in job:
-                if progress in startup.STAGES or time.perf_counter() > deadline:
-                    _job, display.busy = job, progress
-                    break
-        display.problem = ""
+            progress, _ = startup.advance(job, seconds)
+        _job, display.problem = job if progress else None, ""
     except TexAssistError as error:
         changes.pending, display.problem = False, str(error)
+    display.show_busy(startup.ASSIGN, progress)
 
 
-def _tick() -> float | None:
+def tick() -> float | None:
     global _job
     display.tool_in_use &= any(is_active(x.workspace) for x in bpy.context.window_manager.windows)
     if not _is_watched(bpy.context.scene):
-        _job, display.busy = None, None
+        _job = None
+        display.show_busy(startup.ASSIGN, None)
         return None
     if _must_sleep():
         return _NAP_SECONDS
@@ -87,15 +84,15 @@ def _tick() -> float | None:
         redraw()
     if _job is None:
         return None
-    return _NAP_SECONDS if display.busy in startup.STAGES else 0.0
+    return _NAP_SECONDS if display.busy.get(startup.ASSIGN) in startup.STAGES else 0.0
 
 
 def wake() -> None:
     if changes.muted or not changes.pending or not _is_watched(bpy.context.scene):
         return
     if not bpy.app.background:
-        if not bpy.app.timers.is_registered(_tick):
-            bpy.app.timers.register(_tick)
+        if not bpy.app.timers.is_registered(tick):
+            bpy.app.timers.register(tick)
     elif not _must_sleep():  # timers never fire here
         _work(float("inf"))
         if display.problem:
@@ -115,7 +112,7 @@ def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     wake()
 
 
-def _on_setting() -> None:
+def _on_setting(_owner: bpy.types.ID) -> None:
     if not changes.muted:
         changes.note_everything()
         if not bpy.app.background:  # there, the update that follows does it
@@ -130,7 +127,7 @@ def _on_undo(*_: object) -> None:
     if not _is_watched(bpy.context.scene):
         display.summary = None
     if display.session is not None:
-        from .workflows.edit_history import follow_undo
+        from ..workflows.edit_history import follow_undo
 
         with changes.unheard():
             follow_undo()
@@ -138,11 +135,11 @@ def _on_undo(*_: object) -> None:
 
 
 @persistent
-def _before_load(*_: object) -> None:
+def forget(*_: object) -> None:
     global _job
     _job = None
     if display.session is not None:
-        from .workflows import edit_history, live, session
+        from ..workflows import edit_history, live, session
 
         session.forget_sessions()
         live.forget_history()
@@ -168,30 +165,14 @@ def _on_render_end(*_: object) -> None:
     _rendering = False
 
 
-_HANDLERS = (
+HANDLERS = (
     ("depsgraph_update_post", _on_update),
     ("undo_post", _on_undo),
     ("redo_post", _on_undo),
-    ("load_pre", _before_load),
+    ("load_pre", forget),
     ("frame_change_post", _on_frame),
     ("render_init", _on_render_start),
     ("render_complete", _on_render_end),
     ("render_cancel", _on_render_end),
 )
-
-
-def register() -> None:
-    for name, handler in _HANDLERS:
-        getattr(bpy.app.handlers, name).append(handler)
-    listeners.append(_on_setting)
-
-
-def unregister() -> None:
-    listeners.remove(_on_setting)
-    for name, handler in _HANDLERS:
-        if handler in (handlers := getattr(bpy.app.handlers, name)):
-            handlers.remove(handler)
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
-    startup.stop()
-    _before_load()
+LISTENERS = ((RANKING, _on_setting),)

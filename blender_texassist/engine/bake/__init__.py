@@ -1,0 +1,1 @@
+"""Shading texels without a renderer."""

@@ -1,0 +1,23 @@
+"""Calling every kernel once, so that it is compiled or loaded ahead of time."""
+
+import numpy as np
+
+from ..geometry.raster import margin_texels, rasterise
+from ..geometry.triangles import measure
+from .formulas import Formulas, schedule
+from .machine import Columns, Textures, shade
+
+
+def warm_up() -> None:
+    points, triangle = np.array([(0.0, 0.0), (2.0, 0.0), (0.0, 2.0)]), np.int32([[0, 1, 2]])
+    covering, nothing = rasterise(points, triangle, 2, 2), np.zeros(0, np.float32)
+    margin_texels(covering, 1)
+    measure(np.eye(3)[None])
+    shade(
+        schedule([Formulas().constant(0.0)] * 4),
+        Textures(nothing, np.zeros((0, 5), np.int64)),
+        Columns(nothing, np.zeros((0, 3), np.int64), triangle, triangle),
+        points,
+        covering,
+        np.empty((2, 2, 4), np.float32),
+    )

@@ -1,0 +1,1 @@
+"""Distance along a surface."""

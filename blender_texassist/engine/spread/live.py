@@ -1,0 +1,121 @@
+"""Distances within a frame, for a source that is being dragged.
+
+This is fast marching with a round front: the distances of two corners place a source in the plane
+of their triangle, and the third corner is measured from that. It is exact on a plane.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..compiling import inlined, kernel, lean_kernel
+from .queue import Queue, new_queue, pop, push
+from .surface import Seeds, Surface, after, before, seed_place
+
+_WORTH_REDOING = 0.02  # of a step: a smaller gain is kept, and not passed on
+
+
+class LiveSolver:
+    def __init__(self, surface: Surface) -> None:
+        self._surface = surface
+        self._ends, self._shapes = _spokes(surface)
+
+    def solve(self, seeds: Seeds) -> Floats:
+        """The distance of each vertex; infinite where no path leads."""
+        count = len(self._surface.fan_start) - 1
+        distance, passed = np.full((2, count), np.inf)
+        is_waiting = np.zeros(count, np.bool_)
+        _march(
+            self._surface,
+            self._ends,
+            self._shapes,
+            seeds,
+            new_queue(count),
+            distance,
+            passed,
+            is_waiting,
+        )
+        return distance
+
+
+@kernel
+def _spokes(surface: Surface) -> tuple[Ints, Floats]:
+    """Each vertex's triangles side by side in memory: the other two corners, and their places."""
+    ends, shapes = (
+        np.empty((len(surface.fan), 2), np.int32),
+        np.empty((len(surface.fan), 4), np.float32),
+    )
+    for spoke, out in enumerate(surface.fan):
+        ends[spoke, 0], ends[spoke, 1] = surface.vertex[after(out)], surface.vertex[before(out)]
+        shapes[spoke, 0], shapes[spoke, 1] = surface.shape[out, 0], surface.shape[before(out), 0]
+        shapes[spoke, 2] = surface.shape[out, 1] / surface.shape[before(out), 0]
+        shapes[spoke, 3] = surface.shape[out, 2] / surface.shape[before(out), 0]
+    return ends, shapes
+
+
+@inlined
+def _beyond(here: float, there: float, base: float, x: float, y: float) -> float:
+    """The distance of (x, y), from those of the origin and (base, 0); infinite if not across them."""
+    sx = (base * base + (here - there) * (here + there)) / (2 * base)
+    depth = math.sqrt(max((here - sx) * (here + sx), 0.0))
+    crossing = sx * y + x * depth
+    if crossing < 0 or crossing > base * (y + depth) or depth == 0:
+        return np.inf
+    return math.sqrt((x - sx) ** 2 + (y + depth) ** 2)
+
+
+@lean_kernel
+def _march(
+    surface: Surface,
+    ends: Ints,
+    shapes: Floats,
+    seeds: Seeds,
+    queue: Queue,
+    distance: Floats,
+    passed: Floats,
+    is_waiting: Bools,
+) -> None:
+    """`passed` is the distance that each vertex last passed on to its neighbours."""
+    start, links, scale = surface.fan_start, surface.links, 1.0 / surface.step
+    lists, behind = queue.ends, queue.behind
+    for i in range(len(seeds.vertices)):
+        distance[seeds.vertices[i]] = min(distance[seeds.vertices[i]], seeds.distances[i])
+    for i in range(len(seeds.triangles)):
+        for edge in range(3 * seeds.triangles[i], 3 * seeds.triangles[i] + 3):
+            x, y = seed_place(surface.shape, seeds.weights, i, edge)
+            distance[surface.vertex[edge]] = min(distance[surface.vertex[edge]], math.hypot(x, y))
+    now = queued = 0
+    for v in range(len(distance)):
+        if distance[v] < np.inf:
+            push(lists, behind, now, v, distance[v] * scale)
+            is_waiting[v], queued = True, queued + 1
+
+    while queued:
+        item, now = pop(lists, behind, now)
+        v, queued = np.uint32(item), queued - 1
+        here = passed[v] = distance[v]
+        is_waiting[v] = False
+        for spoke in range(np.uint32(start[v]), np.uint32(start[v + 1])):
+            b, c = np.uint32(ends[spoke, 0]), np.uint32(ends[spoke, 1])
+            to_b, to_c = float(shapes[spoke, 0]), float(shapes[spoke, 1])
+            if distance[b] > distance[c]:
+                b, c, to_b, to_c = c, b, to_c, to_b
+            # Only the farther of the two can gain from the other, and either from the edge.
+            for target, is_farther in ((b, False), (c, True)):
+                best = here + (to_c if is_farther else to_b)
+                if is_farther and distance[b] < np.inf and distance[c] > min(here, distance[b]):
+                    x, y = to_c * shapes[spoke, 2], to_c * shapes[spoke, 3]
+                    best = min(best, _beyond(here, distance[b], to_b, x, y))
+                if best < distance[target]:
+                    distance[target] = best
+                    if not is_waiting[target] and (passed[target] - best) * scale > _WORTH_REDOING:
+                        push(lists, behind, now, int(target), best * scale)
+                        is_waiting[target], queued = True, queued + 1
+        for link in range(links.start[v], links.start[v + 1]):
+            other, best = links.to[link], here + links.length[link]
+            if best < distance[other]:
+                distance[other] = best
+                if not is_waiting[other]:
+                    push(lists, behind, now, other, best * scale)
+                    is_waiting[other], queued = True, queued + 1

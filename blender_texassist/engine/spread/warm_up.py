@@ -1,0 +1,19 @@
+"""Calling every kernel once, so that it is compiled or loaded ahead of time."""
+
+import numpy as np
+
+from ..progress import drain
+from .coat import Coat, Meshes
+from .skin import Origins
+
+
+def warm_up() -> None:
+    points = np.concatenate([np.eye(3), np.eye(3) + 0.01])
+    corners = np.arange(6, dtype=np.int32)
+    meshes = Meshes(points, corners // 3, corners, corners.reshape(2, 3), corners[:2])
+    coat, origins = Coat(meshes, 1, 0.1), Origins(points[:1])
+    coat.skin.quickly(origins)
+    distance = drain(coat.skin.precisely(origins))
+    coat.skin.flow(distance)
+    assert coat.texels is not None
+    coat.texels.fill(distance, np.zeros((*coat.texels.size, 4), np.float32), 3)

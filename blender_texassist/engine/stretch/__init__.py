@@ -1,0 +1,1 @@
+"""Texture offsets that keep features rigid on a deforming mesh."""

@@ -1,0 +1,52 @@
+"""A solved page as the pixels of an offset image."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..compiling import parallel_kernel, prange
+from ..geometry.raster import rasterise
+from .matrices import inverse, sides, times
+from .pages import Layout
+from .solver import Solution, Solver
+
+
+def draw(solver: Solver, solution: Solution, layout: Layout, number: int, book: Floats) -> None:
+    """Into page `number` of (H, W, 4) pixels: the UV offset, the twist, and 1 + strain in features."""
+    width, height = (layout.pages[number].size // layout.shrink).tolist()
+    places = (solver.points + solution.moves + 0.5) / layout.shrink - 0.5
+    extras = np.zeros((len(solver.triangles), 2))
+    extras[solver.is_rigid] = np.column_stack([solution.twist, 1 + solution.after])
+    covering = rasterise(places, solver.triangles, width, height)
+    offsets, (left, bottom) = -solution.moves / layout.density, layout.corner[number].tolist()
+    _draw(places, solver.triangles, offsets, extras, covering, book, left, bottom)
+
+
+@parallel_kernel
+def _draw(
+    places: Floats,
+    triangles: Ints,
+    offsets: Floats,
+    extras: Floats,
+    covering: Ints,
+    book: Floats,
+    left: int,
+    bottom: int,
+) -> None:
+    # Each triangle's offset is a plane. The last row, all zero, is for texels that have none.
+    planes = np.zeros((len(triangles) + 1, 8), np.float32)
+    for t in prange(len(triangles)):
+        g, a = (
+            times(sides(offsets, triangles, t), inverse(sides(places, triangles, t))),
+            triangles[t, 0],
+        )
+        planes[t, 0], planes[t, 1], planes[t, 3], planes[t, 4] = g
+        planes[t, 2] = offsets[a, 0] - g[0] * places[a, 0] - g[1] * places[a, 1]
+        planes[t, 5] = offsets[a, 1] - g[2] * places[a, 0] - g[3] * places[a, 1]
+        planes[t, 6], planes[t, 7] = extras[t, 0], extras[t, 1]
+    for y in prange(len(covering)):
+        row, up = book[bottom + np.int64(y), left:], np.float32(y)
+        for x in range(covering.shape[1]):
+            t, across = covering[y, x], np.float32(x)
+            row[x, 0] = planes[t, 0] * across + planes[t, 1] * up + planes[t, 2]
+            row[x, 1] = planes[t, 3] * across + planes[t, 4] * up + planes[t, 5]
+            row[x, 2], row[x, 3] = planes[t, 6], planes[t, 7]

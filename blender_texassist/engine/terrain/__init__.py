@@ -1,0 +1,1 @@
+"""Height and slope bands, and height maps."""

@@ -1,0 +1,1 @@
+"""Node trees, written as formulas. All that is built here is made of stock nodes."""

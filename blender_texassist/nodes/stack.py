@@ -1,0 +1,209 @@
+"""The node group of a layer stack: a row of nodes for each layer.
+
+The sliders are the inputs of its nodes, so they are live, take keyframes and need no add-on.
+Rewiring keeps those nodes, which are found by name, and replaces all the others.
+"""
+
+from typing import Any
+
+import bpy
+
+from ..scene import stored
+from .blending import BLENDS, isolines
+from .copying import is_displaced, remove_unused_copies
+from .graph import (
+    Graph,
+    Port,
+    Value,
+    group_input,
+    group_kind,
+    group_output,
+    new_group,
+    shared_group,
+)
+from .layout import arrange
+from .mapping import mapped_group
+from .masks import MASKS
+
+Layer = Any  # properties.layers.Layer
+Field = Any  # properties.layers.Field
+
+ISOLINES = "Isolines"
+_PORTS = (Port("Shader", "Shader"), Port("Displacement", "Vector"))
+_COLUMN, _ROW = 230, 520
+
+
+@shared_group(
+    "Mapping",
+    Port("Direction", "Vector"),
+    Port("Tile Size", "Float", 2.0, "The width that one UV square covers", "DISTANCE", (1e-6, 1e9)),
+    Port("Speed", "Float", 0.1, "How far it flows in a second", "DISTANCE", (-1e9, 1e9)),
+    Port("Time"),
+)
+def _mapping(_g: Graph, given: Value) -> dict[str, Value]:
+    flow = given["Direction"] * given["Speed"]
+    return {"Tile Size": given["Tile Size"], "Flow": flow, "Time": given["Time"]}
+
+
+def new_stack(name: str) -> bpy.types.NodeTree:
+    tree = new_group(name, _PORTS, _PORTS)
+    tree.texassist.version = stored.VERSION
+    return tree
+
+
+def slider_node(layer: Layer, kind: str) -> bpy.types.Node | None:
+    """`kind` is that of a mask, "Mapping" or "Blend"."""
+    return layer.id_data.nodes.get(f"{layer.number} {kind}")
+
+
+def sliders(node: bpy.types.Node) -> list[bpy.types.NodeSocket]:
+    return [socket for socket in node.inputs if not socket.hide_value]
+
+
+def set_sliders(layer: Layer, kind: str, values: dict[str, Any]) -> None:
+    """Adds the node if need be. The stack shows that once it is rewired."""
+    tree, node = layer.id_data, slider_node(layer, kind)
+    if node is None:
+        make = {**MASKS, "Mapping": _mapping, "Blend": BLENDS[layer.blend]}[kind]
+        node = Graph(tree).group(make()).node
+        node.name, node.label, node.show_options = f"{layer.number} {kind}", kind, False
+    Graph(tree).feed_all(node, values)
+
+
+def masks_of(layer: Layer) -> dict[str, bpy.types.Node]:
+    return {kind: node for kind in MASKS if (node := slider_node(layer, kind)) is not None}
+
+
+def shown_layers(tree: bpy.types.NodeTree) -> list[Layer]:
+    return [x for x in tree.texassist.layers if x.show and x.material is not None]
+
+
+def hides_the_ground(tree: bpy.types.NodeTree) -> bool:
+    return any(layer.blend == "SHARE" for layer in shown_layers(tree))
+
+
+def field_of(layer: Layer) -> Field | None:
+    return next((x for x in layer.id_data.texassist.fields if x.number == layer.field), None)
+
+
+def read_field(g: Graph, field: Field) -> tuple[Value, Value]:
+    """Distance and flow direction: from the image on large faces, else from the vertices."""
+    distance = g.attribute(stored.DISTANCE.format(field.number))["Fac"]
+    flow = g.attribute(stored.FLOW.format(field.number))["Vector"]
+    if field.image is None:
+        return distance, flow
+    place = g.attribute(stored.ATLAS.format(field.number))["Vector"]
+    texel = g.node("TexImage", {"Vector": place}, image=field.image, extension="EXTEND")
+    in_image = place.parts()[2] > 0.5
+    return g.mix(in_image, distance, texel["Alpha"]), g.mix(in_image, flow, texel)
+
+
+def field_node(tree: bpy.types.NodeTree, number: int) -> bpy.types.Node:
+    return tree.nodes[f"Field {number}"]
+
+
+def _field_group(field: Field) -> bpy.types.NodeTree:
+    tree = new_group(f".{field.name}", (), (Port("Distance"), Port("Flow", "Vector")))
+    tree[stored.PRIVATE] = stored.VERSION
+    g = Graph(tree)
+    g.feed_all(group_output(tree), dict(enumerate(read_field(g, field))))
+    arrange(tree)
+    return tree
+
+
+def rewire_stack(tree: bpy.types.NodeTree) -> None:
+    """Make the nodes match the list of layers, with fresh copies of their materials."""
+    settings, g = tree.texassist, Graph(tree)
+    numbers = {str(layer.number) for layer in settings.layers}
+    tree.links.clear()
+    for node in list(tree.nodes):
+        is_slider = group_kind(getattr(node, "node_tree", None)) and node.name.split()[0] in numbers
+        if not (is_slider or node.name == ISOLINES or node.type.startswith("GROUP_")):
+            tree.nodes.remove(node)
+    remove_unused_copies()
+
+    fields = {x.number: g.group(_field_group(x)) for x in settings.fields}
+    for place, (field, value) in enumerate(zip(settings.fields, fields.values(), strict=True)):
+        value.node.name = f"Field {field.number}"
+        value.node.label, value.node.location = field.name, (-_COLUMN * 11, -place * 200)
+    below = group_input(tree)
+    below.node.location = (-_COLUMN * 2, _ROW * 0.4)
+    state, displaced, shown = None, False, shown_layers(tree)
+    for row, layer in enumerate(settings.layers):
+        nodes = []
+        if layer in shown:
+            blend, nodes = _wire_layer(layer, fields.get(layer.field))
+            g.feed_all(blend, {"Below": below, "Below Displacement": below[1], "State": state})
+            below, state = Value(blend.outputs[0]), Value(blend.outputs["State"])
+            displaced |= is_displaced(nodes[-2].node_tree)
+        _place_row(layer, row, nodes)
+    settings.is_displaced = displaced
+    end = group_output(tree)
+    end.location = (_COLUMN * (len(settings.layers) + 2), -_ROW * (len(settings.layers) - 1))
+    g.feed_all(end, {"Shader": below, "Displacement": below[1]})
+    if viewed := next((x for x in settings.fields if x.show_isolines), None):
+        lines = isoline_node(tree)
+        lines.location = end.location.x - _COLUMN, end.location.y + 200
+        g.feed_all(lines, {"Below": below, "Distance": fields[viewed.number]})
+        g.feed(end.inputs["Shader"], Value(lines.outputs[0]))
+
+
+def isoline_node(tree: bpy.types.NodeTree) -> bpy.types.Node:
+    if ISOLINES not in tree.nodes:
+        Graph(tree).group(isolines()).node.name = ISOLINES
+    return tree.nodes[ISOLINES]
+
+
+def _wire_layer(layer: Layer, field: Value | None) -> tuple[bpy.types.Node, list[bpy.types.Node]]:
+    """Returns the node that blends it in, and all its nodes from left to right."""
+    g, masks = Graph(layer.id_data), masks_of(layer)
+    nodes, chain = [], None
+    if "Noise" in masks:
+        # A front stays on its surface when that moves, and terrain noise carries on across tiles.
+        sticks = "Spread" in masks and field is not None
+        place = g.attribute(stored.SOLVED_POSITION)["Vector"] if sticks else g.geometry("Position")
+        g.feed(masks["Noise"].inputs["Position"], place)
+        place.node.hide = True
+        nodes.append(place.node)
+    for node in masks.values():
+        g.feed(node.inputs["Mask"], chain)
+        chain = Value(node.outputs["Mask"])
+        nodes.append(node)
+    if "Spread" in masks:
+        shift = Value(masks["Noise"].outputs["Shift"]) if "Noise" in masks else None
+        g.feed_all(masks["Spread"], {"Distance": field or stored.UNREACHED, "Shift": shift})
+    paint = g.attribute(stored.PAINT.format(layer.number))["Fac"] if layer.is_painted else None
+    nodes += [paint.node] if paint else []
+
+    flows = layer.flows and field is not None
+    look = g.group(mapped_group(layer.material, layer.mapping, flows=flows))
+    look.node.label = layer.material.name
+    if look.node.inputs:
+        set_sliders(layer, "Mapping", {"Direction": field["Flow"] if field else None})
+        nodes.append(mapping := slider_node(layer, "Mapping"))
+        g.feed_all(look.node, {x.name: Value(x) for x in mapping.outputs})
+        if flows:
+            _drive_by_time(mapping.inputs["Time"])
+    set_sliders(layer, "Blend", {})
+    blend = slider_node(layer, "Blend")
+    blend.node_tree, blend.label = BLENDS[layer.blend](), layer.blend.title()
+    g.feed_all(blend, {"Shader": look, "Displacement": look[1], "Mask": chain, "Paint": paint})
+    return blend, [*nodes, look.node, blend]
+
+
+def _drive_by_time(socket: bpy.types.NodeSocket) -> None:
+    render = bpy.context.scene.render
+    # Blender works out so simple an expression itself, even where scripts are off.
+    socket.driver_add(
+        "default_value"
+    ).driver.expression = f"frame / {render.fps / render.fps_base:g}"
+
+
+def _place_row(layer: Layer, row: int, wired: list[bpy.types.Node]) -> None:
+    """The rows step to the right, so that the wires between layers run forwards."""
+    tree = layer.id_data
+    frame = tree.nodes.new("NodeFrame")
+    frame.label = layer.material.name if layer.material else "No material"
+    idle = [x for x in tree.nodes if x.name.startswith(f"{layer.number} ") and x not in wired]
+    for place, node in enumerate(reversed([*idle, *wired])):
+        node.parent, node.location = frame, (_COLUMN * (row - place), -_ROW * row)

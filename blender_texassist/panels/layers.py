@@ -1,0 +1,189 @@
+"""The panel of terrain and spread, which share one list of layers."""
+
+from typing import Any
+
+import bpy
+
+from ..nodes.stack import ISOLINES, field_of, masks_of, slider_node, sliders
+from ..operators.layers import layered_object
+from ..properties.layers import SOURCE_KINDS
+from ..workflows import startup
+from ..workflows.display import display
+from .tab import Tab, draw_state, main_row, paragraph
+
+_SOURCE_ICONS = {kind: icon for kind, _, _, icon, _ in SOURCE_KINDS}
+
+
+def _active_layer(context: bpy.types.Context) -> Any:
+    obj = layered_object(context)
+    return obj and obj.texassist.stack and obj.texassist.stack.texassist.active()
+
+
+def _draw_sliders(
+    layout: bpy.types.UILayout, node: bpy.types.Node, names: set[str] | None = None
+) -> None:
+    column, switches = layout.column(align=True), None
+    for socket in (x for x in sliders(node) if names is None or x.name in names):
+        if socket.type == "BOOLEAN":
+            switches = switches or column.row(align=True)
+            switches.prop(socket, "default_value", text=socket.name, toggle=True)
+        else:
+            column.prop(socket, "default_value", text=socket.name)
+
+
+class TEXASSIST_UL_layers(bpy.types.UIList):
+    def draw_item(
+        self,
+        _context: Any,
+        layout: Any,
+        _data: Any,
+        layer: Any,
+        _icon: int,
+        _owner: Any,
+        _name: str,
+    ) -> None:
+        material, row = layer.material, layout.row(align=True)
+        row.active = layer.show
+        row.label(
+            text=material.name if material else "No material",
+            icon_value=layout.icon(material) if material else 0,
+            translate=False,
+        )
+        kinds = row.row()
+        kinds.alignment, kinds.active = "RIGHT", False
+        kinds.label(text=next((x for x in masks_of(layer) if x != "Noise"), ""))
+        layout.prop(
+            layer, "show", text="", icon="HIDE_OFF" if layer.show else "HIDE_ON", emboss=False
+        )
+
+
+class TEXASSIST_PT_layers(Tab):
+    bl_label = "Terrain and Spread"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, obj = self.layout, layered_object(context)
+        stack = obj and obj.texassist.stack
+        if not stack or all(layer.field for layer in stack.texassist.layers):
+            main_row(layout).operator("texassist.add_terrain", icon="RNDCURVE")
+        row = layout.row(align=True) if stack else main_row(layout)
+        row.operator_menu_enum("texassist.add_spread", "preset", text="Add Spread")
+        row.operator("texassist.fit_terrain", text="Fit Terrain")
+        draw_state(
+            layout,
+            context,
+            {startup.SPREAD, startup.BAKE},
+            display.problems.get(stack.session_uid, "") if stack else "",
+        )
+        if not stack:
+            return
+        row = layout.row()
+        row.template_list(
+            "TEXASSIST_UL_layers",
+            "",
+            stack.texassist,
+            "layers",
+            stack.texassist,
+            "active_layer",
+            rows=4,
+        )
+        buttons = row.column(align=True)
+        buttons.operator("texassist.add_layer", text="", icon="ADD")
+        buttons.operator("texassist.remove_layer", text="", icon="REMOVE")
+        buttons.separator()
+        for by, icon in ((-1, "TRIA_UP"), (1, "TRIA_DOWN")):
+            buttons.operator("texassist.move_layer", text="", icon=icon).by = by
+        row = layout.row(align=True)
+        row.operator("texassist.refresh_layers")
+        row.operator("texassist.bake_dialog", text="Bake…")
+        row.operator("texassist.remove_layers", text="", icon="TRASH")
+
+
+class TEXASSIST_PT_layer(Tab):
+    bl_label = "This Layer"
+    bl_parent_id = "TEXASSIST_PT_layers"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(_active_layer(context))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, layer = self.layout, _active_layer(context)
+        layout.prop(layer, "material", text="")
+        row = layout.row(align=True)
+        row.prop(layer, "blend", text="")
+        row.prop(layer, "mapping", text="")
+        wanted = {"Strength", *["Tile Size"] * (layer.mapping != "OWN"), *["Speed"] * layer.flows}
+        column = layout.column(align=True)
+        if layer.field:
+            column.prop(layer, "flows")
+        for node in filter(None, (slider_node(layer, x) for x in ("Mapping", "Blend"))):
+            _draw_sliders(column, node, wanted)
+        for kind, node in sorted(masks_of(layer).items(), key=lambda x: x[0] == "Noise"):
+            box = layout.box()
+            header = box.row()
+            header.label(text=kind)
+            if kind != "Spread":
+                header.operator(
+                    "texassist.remove_mask", text="", icon="X", emboss=False
+                ).kind = kind
+            _draw_sliders(box, node)
+            ends = [
+                node.inputs[x].default_value
+                for x in ("Min", "Optimal", "Max", "From", "To")
+                if x in node.inputs
+            ]
+            if ends != sorted(ends):
+                paragraph(
+                    box, context, "Out of order: each must be at least the one above it.", "ERROR"
+                )
+        row = layout.row(align=True)
+        row.operator_menu_enum("texassist.add_mask", "kind", text="Add Mask")
+        row.operator("texassist.paint_layer", icon="BRUSH_DATA")
+
+
+class TEXASSIST_PT_sources(Tab):
+    bl_label = "Sources"
+    bl_parent_id = "TEXASSIST_PT_layers"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool((layer := _active_layer(context)) and field_of(layer))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, field = self.layout, field_of(_active_layer(context))
+        assert field is not None
+        column = layout.column(align=True)
+        for index, source in enumerate(field.sources):
+            row, icon = column.row(align=True), _SOURCE_ICONS[source.kind]
+            if source.kind == "SELECTION":
+                row.label(text="Selection", icon=icon)
+            else:
+                row.prop(
+                    source,
+                    "material" if source.kind == "MATERIAL" else "object",
+                    text="",
+                    icon=icon,
+                )
+            row.operator("texassist.remove_source", text="", icon="REMOVE").index = index
+        column.operator_menu_enum("texassist.add_source", "kind", text="Add Source")
+        if field.problem:
+            paragraph(layout, context, field.problem, "ERROR")
+        row = layout.row(align=True)
+        row.operator("texassist.add_front")
+        row.operator("texassist.add_front", text="Add Holes").holes = True
+        column = layout.column(align=True)
+        column.prop(field, "gap")
+        column.prop(field, "detail")
+        row = column.row(align=True)
+        row.prop_search(
+            field, "speed_map", layered_object(context).data, "attributes", text="Speed"
+        )
+        row.operator("texassist.paint_speed", text="", icon="BRUSH_DATA")
+        if field.speed_map:
+            column.prop(field, "speed_contrast")
+        layout.prop(field, "show_isolines")
+        if field.show_isolines and ISOLINES in field.id_data.nodes:
+            _draw_sliders(layout, field.id_data.nodes[ISOLINES])
+
+
+PANELS = (TEXASSIST_UL_layers, TEXASSIST_PT_layers, TEXASSIST_PT_layer, TEXASSIST_PT_sources)

@@ -1,0 +1,50 @@
+"""What the panels of the TexAssist tab share."""
+
+import textwrap
+
+import bpy
+
+from ..workflows.display import display
+
+
+def paragraph(
+    layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "NONE"
+) -> None:
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    letters = (
+        int(context.region.width / (6.6 * context.preferences.system.ui_scale))
+        - 8
+        - 3 * (icon != "NONE")
+    )
+    for number, line in enumerate(textwrap.wrap(text, max(letters, 12))):
+        column.label(
+            text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False
+        )
+
+
+def main_row(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    """For the buttons that a tool starts with."""
+    row = layout.row(align=True)
+    row.scale_y = 1.4
+    return row
+
+
+def draw_state(
+    layout: bpy.types.UILayout, context: bpy.types.Context, tools: set[str | None], problem: str
+) -> None:
+    """The progress of any work on these tools, or else what went wrong."""
+    if busy := next((display.busy[tool] for tool in tools if tool in display.busy), None):
+        layout.progress(factor=busy.done, text=busy.stage)
+    elif problem:
+        paragraph(layout, context, problem, "ERROR")
+
+
+class Tab(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "TexAssist"
+
+
+class Folded(Tab):
+    bl_options = {"DEFAULT_CLOSED"}

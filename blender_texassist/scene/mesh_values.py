@@ -1,0 +1,120 @@
+"""Whole attributes of real numbers, and the meshes that the layer tools may write them to."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import bpy
+import numpy as np
+
+from ..engine.arrays import Floats, Ints
+from ..engine.errors import TexAssistError
+from .shapes import face_starts, positions
+
+# What an attribute's items call their value, and how many numbers that is.
+FIELDS = {
+    "FLOAT": ("value", 1),
+    "FLOAT2": ("vector", 2),
+    "FLOAT_VECTOR": ("vector", 3),
+    "FLOAT_COLOR": ("color", 4),
+    "BYTE_COLOR": ("color", 4),
+}
+_TYPES = {1: "FLOAT", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
+
+
+def read_values(mesh: bpy.types.Mesh, name: str) -> Floats | None:
+    """(items, width); None where it is missing or not of real numbers."""
+    attribute = mesh.attributes.get(name)
+    if attribute is None or attribute.data_type not in FIELDS:
+        return None
+    field, width = FIELDS[attribute.data_type]
+    values = np.empty((len(attribute.data), width), np.float32)
+    attribute.data.foreach_get(field, values.ravel())
+    return values
+
+
+def write_values(mesh: bpy.types.Mesh, name: str, domain: str, values: Floats) -> None:
+    """`values` is (items,), (items, 3) or (items, 4)."""
+    kind, attribute = _TYPES[values.shape[1] if values.ndim > 1 else 1], mesh.attributes.get(name)
+    if attribute is None or (attribute.data_type, attribute.domain) != (kind, domain):
+        remove_values(mesh, [name])
+        attribute = mesh.attributes.new(name, kind, domain)
+    attribute.data.foreach_set(FIELDS[kind][0], np.ascontiguousarray(values, np.float32).ravel())
+    mesh.update_tag()
+
+
+def remove_values(mesh: bpy.types.Mesh, names: Iterable[str]) -> None:
+    for name in names:
+        if name in mesh.attributes:
+            mesh.attributes.remove(mesh.attributes[name])
+            mesh.update_tag()
+
+
+def corner_faces(mesh: bpy.types.Mesh) -> Ints:
+    first = face_starts(mesh)
+    return np.repeat(np.arange(len(first), dtype=np.int32), np.diff(first, append=len(mesh.loops)))
+
+
+def matrix_of(obj: bpy.types.Object) -> Floats:
+    return np.array(obj.matrix_world, np.float64)
+
+
+def in_world(points: Floats, matrix: Floats) -> Floats:
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def world_positions(obj: bpy.types.Object) -> Floats:
+    """Of an evaluated object."""
+    return in_world(positions(obj.data), matrix_of(obj))
+
+
+def world_normals(normals: bpy.types.bpy_prop_collection, matrix: Floats) -> Floats:
+    values = np.empty((len(normals), 3), np.float32)
+    normals.foreach_get("vector", values.ravel())
+    turned = values @ np.linalg.pinv(matrix[:3, :3])
+    return turned / np.maximum(np.linalg.norm(turned, axis=1, keepdims=True), 1e-30)
+
+
+def faces_down(mesh: bpy.types.Mesh, matrix: Floats) -> bool:
+    """Whether this is ground with its faces turned over, which a camera sees from behind."""
+    sample = np.linspace(0, len(mesh.vertices) - 1, 200).astype(int).tolist()
+    normals = np.array([mesh.vertex_normals[x].vector for x in sample]) @ np.linalg.pinv(
+        matrix[:3, :3]
+    )
+    return bool((normals[:, 2] < 0).mean() > 0.9)
+
+
+def evaluated(obj: bpy.types.Object) -> bpy.types.Object:
+    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
+def visible_meshes() -> list[bpy.types.Object]:
+    objects = bpy.context.view_layer.objects
+    return [
+        x for x in objects if x.type == "MESH" and x.visible_get() and evaluated(x).data.polygons
+    ]
+
+
+def editable_meshes(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    """The meshes among them. Lights, cameras and the like are passed over."""
+    meshes = list(dict.fromkeys(obj for obj in objects if obj.type == "MESH"))
+    if not meshes:
+        raise TexAssistError("There is no mesh to work on. Select one.")
+    for obj in meshes:
+        if not (obj.is_editable and obj.data.is_editable) or obj.data.override_library:
+            raise TexAssistError(f'"{obj.name}" is linked from another file. Make it local first.')
+        if not obj.data.is_editmode and not evaluated(obj).data.polygons:
+            raise TexAssistError(f'"{obj.name}" has no faces.')
+    return meshes
+
+
+@contextmanager
+def out_of_edit_mode() -> Iterator[None]:
+    """Attributes can be neither read nor written in Edit Mode."""
+    if bpy.context.mode != "EDIT_MESH":
+        yield
+        return
+    bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        bpy.ops.object.mode_set(mode="EDIT")

@@ -1,0 +1,46 @@
+"""Distance along the surface, for each of an object's own vertices."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..engine.arrays import Floats, Ints
+from ..engine.errors import TexAssistError
+from ..engine.progress import drain
+from ..engine.spread.coat import Coat
+from ..engine.spread.skin import Origins
+from ..scene.images import removed_after
+from ..scene.mesh_values import evaluated, read_values, write_values
+from ..scene.poses import topology
+from ..scene.shapes import positions
+from .fields import read_meshes
+from .spread import as_points
+
+_ORIGIN = "texassist_origin_place"  # only on a throw-away copy
+
+
+def surface_distance(
+    obj: bpy.types.Object, points: Any, gap: float, *, after_modifiers: bool
+) -> Floats:
+    if obj.type != "MESH":
+        raise TexAssistError(f'"{obj.name}" is not a mesh.')
+    origins, coat = Origins(as_points(points)), Coat(read_meshes([obj]), gap=gap)
+    distance = drain(coat.skin.precisely(origins)).take(coat.vertex)
+    if after_modifiers or not obj.modifiers or topology(obj.data) == topology(evaluated(obj).data):
+        return distance
+    return distance[_descendants(obj)]
+
+
+def _descendants(obj: bpy.types.Object) -> Ints:
+    """The vertex that the modifiers make of each of the mesh's own; of several, the nearest."""
+    own = np.nan_to_num(positions(obj.data))
+    with removed_after(obj.data.copy()) as mesh, removed_after(obj.copy()) as twin:
+        twin.data = mesh
+        write_values(mesh, _ORIGIN, "POINT", own)
+        bpy.context.scene.collection.objects.link(twin)
+        made = evaluated(twin).data
+        places, origins = np.nan_to_num(positions(made)), read_values(made, _ORIGIN)
+    keys = np.hstack([places if origins is None else origins, 1e-3 * places])
+    return cKDTree(keys).query(np.hstack([own, 1e-3 * own]))[1]

@@ -1,0 +1,73 @@
+"""Whether a stored field still fits its objects and sources. Cheap to import."""
+
+import zlib
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+
+from ..nodes.stack import Field
+from ..scene import stored
+from ..scene.attributes import ObjectModeFaces
+from ..scene.mesh_values import evaluated, matrix_of, read_values
+from ..scene.shapes import positions
+from ..scene.source_places import curve_segments
+from .changes import caches
+from .dressing import members
+
+# Undo puts back the attributes and the checksum, and leaves the pixels of an image as they are.
+_shown: dict[tuple[int, int], str] = {}
+caches.append(_shown)
+
+
+def is_in_scene(obj: bpy.types.Object | None) -> bool:
+    """A deleted object lives on for as long as a source points at it."""
+    return obj is not None and bool(obj.users_collection)
+
+
+def source_objects(field: Field) -> list[bpy.types.Object]:
+    return [source.object for source in field.sources if is_in_scene(source.object)]
+
+
+def note_solved(field: Field, checksum: str) -> None:
+    field.solved_for = _shown[field.id_data.session_uid, field.number] = checksum
+
+
+def stale_fields(stack: bpy.types.NodeTree) -> list[Field]:
+    objects = members(stack)
+    return [
+        x
+        for x in (stack.texassist.fields if objects else ())
+        if not checksum_of(x, objects)
+        == x.solved_for
+        == _shown.get((stack.session_uid, x.number), x.solved_for)
+    ]
+
+
+def checksum_of(field: Field, objects: Sequence[bpy.types.Object]) -> str:
+    """Posing, and moving everything together, leave it as it is: a front stays on its surface."""
+    first = matrix_of(objects[0])
+    to_first, sources = np.linalg.pinv(first), source_objects(field)
+    parts = [np.round(first[:3, :3], 4) + 0.0]
+    parts += [np.round(to_first @ matrix_of(x), 4) + 0.0 for x in (*objects[1:], *sources)]
+    for obj in objects:
+        parts += [positions(obj.data), np.array([len(evaluated(obj).data.loops)])]
+        if (speeds := read_values(obj.data, field.speed_map)) is not None:
+            parts.append(speeds)
+        if any(source.kind == "MATERIAL" for source in field.sources):
+            parts.append(ObjectModeFaces(obj.data).read(stored.SLOT))
+    for obj in sources:
+        if obj.type == "MESH":
+            parts.append(positions(obj.data))
+        elif obj.type == "CURVE":
+            parts.append(
+                np.round(curve_segments(obj) @ to_first[:3, :3].T + to_first[:3, 3], 4) + 0.0
+            )
+    settings = field.gap, field.detail, field.speed_map, field.speed_contrast
+    names = [
+        (x.number, x.material and x.material.name, is_in_scene(x.object)) for x in field.sources
+    ]
+    checksum = zlib.crc32(repr((settings, names)).encode())
+    for part in parts:
+        checksum = zlib.crc32(part.tobytes(), checksum)
+    return str(checksum)

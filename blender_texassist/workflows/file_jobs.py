@@ -1,0 +1,191 @@
+"""The terrain, spread and stretch commands: open one file, work on it, and write the results."""
+
+import re
+import uuid
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+from mathutils import Color
+
+from ..engine.errors import TexAssistError
+from ..engine.progress import Progress, drain
+from ..nodes.looks import plain_material
+from ..scene import height_maps
+from ..scene.files import naming_the_cause, open_file, save_file
+from ..scene.images import check_side, check_writable, load_image
+from ..scene.mesh_values import visible_meshes
+from . import layers
+from .changes import changes
+
+
+def run_job(options: Namespace) -> None:
+    source, folder = options.file.absolute(), options.output.absolute()
+    blend = folder / f"{source.stem}.blend"
+    if blend.exists() and source.exists() and blend.samefile(source):
+        raise TexAssistError(f"{blend} is the input. Choose another output folder.")
+    is_kept = blend.exists() and not options.overwrite
+    if is_kept and options.command != "stretch":  # there, the machines of a farm share one
+        raise TexAssistError(f"{blend} exists. Use --overwrite to replace it.")
+    if options.command != "stretch":
+        check_side(options.size, "The bake")
+    if (
+        options.command == "terrain"
+        and source.suffix.lower() in height_maps.ARRAYS + height_maps.PICTURES
+    ):
+        print(
+            f"A cell is {height_maps.open_height_map(source, options.cell, options.z_scale):g} wide."
+        )
+    else:
+        open_file(source)
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    check_writable(folder)
+    with changes.unheard():
+        written = {"terrain": _terrain, "spread": _spread, "stretch": _stretch}[options.command](
+            options, folder
+        )
+        if is_kept:
+            print(
+                f"Kept {blend}. Use --overwrite if the mesh, its UVs or its materials have changed."
+            )
+        else:
+            save_file(draft := blend.with_name(f".{uuid.uuid4().hex}.blend"))
+            with naming_the_cause(f"{blend} cannot be written"):
+                written.append(draft.replace(blend))
+    for path in written:
+        print(f"Wrote {path}")
+
+
+def _named(blocks: Any, name: str, noun: str) -> Any:
+    if name not in blocks:
+        known = ", ".join(f'"{x}"' for x in blocks.keys()[:12]) or "none"
+        raise TexAssistError(f'There is no {noun} "{name}". The file has {known}.')
+    return blocks[name]
+
+
+def _objects(options: Namespace) -> list[bpy.types.Object]:
+    return [
+        _named(bpy.context.scene.objects, x, "object") for x in options.object
+    ] or visible_meshes()
+
+
+def _image(name: str) -> bpy.types.Image:
+    return (
+        load_image(Path(name), is_data=False)
+        if Path(name).is_file()
+        else _named(bpy.data.images, name, "file or image")
+    )
+
+
+def _material(name: str) -> bpy.types.Material:
+    """One of the file's, an image file, or a colour as #rrggbb."""
+    if name not in bpy.data.materials:
+        if re.fullmatch("#[0-9a-fA-F]{6}", name):
+            return plain_material(
+                name,
+                Color([x / 255 for x in bytes.fromhex(name[1:])]).from_srgb_to_scene_linear()[:],
+            )
+        if Path(name).is_file():
+            return plain_material(Path(name).stem, _image(name))
+    return _named(bpy.data.materials, name, "image file or material")
+
+
+def _bake(objects: Sequence[bpy.types.Object], options: Namespace, folder: Path) -> list[Path]:
+    if not options.bake:
+        return []
+    from .baking import Bake, bake
+
+    return drain(
+        bake(objects, Bake(options.bake, folder, options.size, overwrite=options.overwrite))
+    )
+
+
+def _terrain(options: Namespace, folder: Path) -> list[Path]:
+    from .terrain import TerrainLayer, add_terrain, fit_terrain
+
+    objects = _objects(options)
+    given = [
+        TerrainLayer(_material(name), band, noise=options.noise) for name, band in options.layer
+    ]
+    for name, (slope,) in options.cliff:
+        given.append(
+            TerrainLayer(
+                _material(name),
+                slope=(slope, 180.0),
+                noise=options.noise,
+                cover=True,
+                mapping="TRIPLANAR",
+            )
+        )
+    if options.fit:
+        fit_terrain(objects)
+    elif given or not (layered := [x for x in objects if x.texassist.stack]):
+        add_terrain(objects, given or None)
+    else:
+        objects = layered
+        for stack in {layers.stack_of(x) for x in objects}:
+            drain(layers.refresh(stack))
+    return _bake(objects, options, folder)
+
+
+def _spread(options: Namespace, folder: Path) -> list[Path]:
+    from .spread import add_spread
+
+    sources = [
+        *options.point,
+        *(_named(bpy.context.scene.objects, x, "object") for x in options.source),
+    ]
+    sources += [_named(bpy.data.materials, x, "material") for x in options.source_material]
+    objects = [x for x in _objects(options) if x not in sources]
+    if sources:
+        add_spread(
+            objects,
+            sources,
+            _material(options.material) if options.material else options.preset,
+            options.reach,
+            options.gap,
+        )
+        return _bake(objects, options, folder)
+    objects = [x for x in objects if x.texassist.stack and x.texassist.stack.texassist.fields]
+    if not objects:
+        raise TexAssistError(
+            "The file has no spread, and no source was given. Use --point, --source or --source-material."
+        )
+    for stack in {layers.stack_of(x) for x in objects}:
+        drain(layers.refresh(stack))
+        for problem in filter(None, (x.problem for x in stack.texassist.fields)):
+            raise TexAssistError(problem)
+    return _bake(objects, options, folder)
+
+
+def _stretch(options: Namespace, folder: Path) -> list[Path]:
+    from .stretch import compensate_stretch, own_folder
+
+    objects, scene = _objects(options), bpy.context.scene
+    if not options.object:
+        objects = [x for x in objects if x.texassist.stretch.mask] or objects
+        if not objects or (len(objects) > 1 and not objects[0].texassist.stretch.mask):
+            names = ", ".join(f'"{x.name}"' for x in objects[:12]) or "none"
+            raise TexAssistError(f"Say which mesh with --object. The file has {names}.")
+    frames = options.frames or range(scene.frame_start, scene.frame_end + 1)
+    mask = options.mask and _image(options.mask)
+    for obj in objects:
+        settings = obj.texassist.stretch
+        if not (mask or settings.mask):
+            raise TexAssistError(f'"{obj.name}" has no mask. Give one with --mask.')
+        own_rest = settings.rest_frame if settings.use_rest_frame else None
+        rest_frame = own_rest if options.rest_frame is None else options.rest_frame
+        place = own_folder(folder / f"{options.file.stem}_stretch", obj)
+        print(
+            drain(
+                compensate_stretch(obj, mask or settings.mask, frames, rest_frame, place), _announce
+            )
+        )
+    return []
+
+
+def _announce(progress: Progress) -> None:
+    print(progress.stage, flush=True)

@@ -1,0 +1,212 @@
+"""Editing a layer stack. Terrain and spread both build on this."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..engine.errors import TexAssistError
+from ..engine.progress import Steps
+from ..nodes import stack as wiring
+from ..nodes.copying import remove_unused_copies
+from ..nodes.mapping import reads_uvs
+from ..nodes.rerouting import all_nodes
+from ..nodes.stack import Layer
+from ..scene import stored
+from ..scene.mesh_values import editable_meshes, evaluated, remove_values, write_values
+from ..scene.stand_ins import is_stand_in
+from . import carriers, startup
+from .dressing import dress, members
+from .relief import Relief, curvature_radius, measure_relief, prepare_ground
+
+MOST_LAYERS = 16  # EEVEE and Cycles both run out of room in a shader not far past this
+
+
+def stack_of(obj: bpy.types.Object | None) -> bpy.types.NodeTree:
+    if obj is None or obj.texassist.stack is None:
+        who = f'"{obj.name}" has' if obj else "There are"
+        raise TexAssistError(f"{who} no layers. Add a terrain or a spread first.")
+    stack = obj.texassist.stack
+    stored.check_version({"version": stack.texassist.version}, f'The layer stack "{stack.name}"')
+    if not stack.is_editable:
+        raise TexAssistError(f'The layer stack "{stack.name}" is linked from another file.')
+    return stack
+
+
+def stack_over(objects: Sequence[bpy.types.Object], name: str) -> bpy.types.NodeTree:
+    """One stack that these objects and no others have. It starts as what the first had."""
+    old = next((stack_of(obj) for obj in objects if obj.texassist.stack), None)
+    if old is None:
+        stack = wiring.new_stack(name)
+    elif any(x.texassist.stack == old and x not in objects for x in bpy.data.objects):
+        stack = old.copy()
+        if stack.animation_data and stack.animation_data.action:
+            stack.animation_data.action = stack.animation_data.action.copy()
+        for field in stack.texassist.fields:
+            field.image = field.image and field.image.copy()
+    else:
+        stack = old
+    for obj in objects:
+        obj.texassist.stack = stack
+    if old not in (None, stack):
+        wiring.rewire_stack(stack)
+    return stack
+
+
+def check_material(material: Any) -> None:
+    if not isinstance(material, bpy.types.Material):
+        raise TexAssistError(f"A layer needs a Blender material, and got {material!r}.")
+    if is_stand_in(material):
+        raise TexAssistError(f'"{material.name}" was made by TexAssist, and cannot be a layer.')
+
+
+def check_room(count: int) -> None:
+    if count > MOST_LAYERS:
+        raise TexAssistError(f"{count} layers are past the limit of {MOST_LAYERS} in a stack.")
+
+
+def append_layer(
+    stack: bpy.types.NodeTree,
+    material: bpy.types.Material | None,
+    blend: str,
+    mapping: str | None = None,
+) -> Layer:
+    """Shows once the stack is rebuilt."""
+    settings = stack.texassist
+    check_room(len(settings.layers) + 1)
+    layer = settings.layers.add()
+    layer.number, layer.material, layer.blend = settings.next_number(), material, blend
+    layer.mapping = mapping or "OWN"
+    settings.active_layer = len(settings.layers) - 1
+    return layer
+
+
+def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
+    objects = members(stack)
+    has_uvs = any(evaluated(obj).data.uv_layers for obj in objects) or not objects
+    for layer in stack.texassist.layers:
+        nodes = all_nodes(layer.material and layer.material.node_tree)
+        if layer.mapping == "OWN" and not has_uvs and any(map(reads_uvs, nodes)):
+            layer.mapping = "TRIPLANAR"  # or its images would be one flat colour
+        is_mapped = layer.mapping != "OWN" or layer.flows
+        if is_mapped and objects and wiring.slider_node(layer, "Mapping") is None:
+            size = measure_relief(objects).size
+            tile = layer.material.texassist.tile_size if layer.material else size
+            # A tile of a few metres is a blur on a landscape that is seen whole.
+            sliders = {"Tile Size": max(tile, size / 50), "Speed": size / 25}
+            wiring.set_sliders(layer, "Mapping", sliders)
+    wiring.rewire_stack(stack)
+    dress(objects, afresh=afresh)
+    prepare_ground(stack, objects, afresh=afresh)
+
+
+def refresh(stack: bpy.types.NodeTree) -> Steps[None]:
+    for field in stack.texassist.fields:
+        yield from startup.get_ready(startup.SPREAD)
+        from .fields import solve_field
+
+        yield from solve_field(field)
+    rebuild(stack, afresh=True)
+
+
+def add_mask(layer: Layer, kind: str, relief: Relief | None = None, **sliders: Any) -> None:
+    """With sliders that suit the mesh, unless given. Shows once the stack is rebuilt."""
+    objects = members(layer.id_data)
+    suited: dict[str, Any] = {}
+    if kind == "Height":
+        relief = relief or measure_relief(objects)
+        suited = {"Min": relief.level(0.2), "Optimal": relief.level(0.5), "Max": relief.level(0.8)}
+    elif kind == "Noise":
+        suited = {"Size": (relief or measure_relief(objects)).size / 20, "Seed": layer.number}
+    elif kind == "Curvature":
+        suited = {"Radius": curvature_radius(objects)}
+    wiring.set_sliders(layer, kind, suited | {x.replace("_", " "): y for x, y in sliders.items()})
+
+
+def remove_mask(layer: Layer, kind: str) -> None:
+    if (node := wiring.slider_node(layer, kind)) is not None:
+        layer.id_data.nodes.remove(node)
+    rebuild(layer.id_data)
+
+
+def start_painting(layer: Layer) -> str:
+    """Returns the name of the colour attribute that overrides the layer's masks."""
+    name = stored.PAINT.format(layer.number)
+    for obj in members(layer.id_data):
+        paintable(obj.data, name, 0.0)
+    layer.is_painted = True
+    rebuild(layer.id_data)
+    return name
+
+
+def paintable(mesh: bpy.types.Mesh, name: str, grey: float) -> None:
+    """Make this the colour attribute that Vertex Paint works on."""
+    if name not in mesh.attributes:
+        write_values(mesh, name, "POINT", np.tile((grey, grey, grey, 1.0), (len(mesh.vertices), 1)))
+    mesh.color_attributes.active_color_name = name
+
+
+def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
+    """With their paint, and the fields that no other layer spreads on."""
+    settings, objects = stack.texassist, members(stack)
+    for index in reversed([i for i, x in enumerate(settings.layers) if x.number in numbers]):
+        settings.layers.remove(index)
+    own, carried = [stored.PAINT.format(number) for number in numbers], []
+    images = []
+    used = {layer.field for layer in settings.layers}
+    for index, field in reversed(list(enumerate(settings.fields))):
+        if field.number not in used:
+            carried += [
+                x.format(field.number) for x in (stored.DISTANCE, stored.FLOW, stored.ATLAS)
+            ]
+            own.append(stored.SPEED.format(field.number))
+            while field.sources:
+                drop_source(field, 0)
+            images += [field.image] if field.image else []
+            settings.fields.remove(index)
+    _remove_from_own_meshes(objects, own)
+    for obj in objects:
+        carriers.discard(obj, carried + [stored.SOLVED_POSITION] * (not settings.fields))
+    settings.active_layer = min(settings.active_layer, len(settings.layers) - 1)
+    if images:
+        wiring.rewire_stack(stack)
+        bpy.data.batch_remove([image for image in images if not image.users])
+
+
+def drop_source(field: wiring.Field, index: int) -> None:
+    """An empty that was made for it goes too, unless another source has it."""
+    source, objects = field.sources[index], members(field.id_data)
+    marker, names = source.object, [x.format(source.number) for x in stored.SELECTED.values()]
+    field.sources.remove(index)
+    _remove_from_own_meshes(objects, names)
+    if (
+        marker
+        and stored.MARKER in marker
+        and marker.users <= len(marker.users_collection)
+        and not marker.children
+    ):
+        bpy.data.objects.remove(marker)
+
+
+def _remove_from_own_meshes(objects: Sequence[bpy.types.Object], names: Sequence[str]) -> None:
+    """Objects that share a mesh with these may still need them."""
+    for mesh, users in Counter(obj.data for obj in objects).items():
+        remove_values(mesh, names if mesh.users - mesh.use_fake_user <= users else ())
+
+
+def remove_layers(objects: Sequence[bpy.types.Object]) -> int:
+    """Give the objects back their own materials, and count those that had layers."""
+    layered = [obj for obj in editable_meshes(objects) if obj.texassist.stack]
+    for old in {stack_of(obj) for obj in layered}:
+        leaving = [obj for obj in layered if obj.texassist.stack == old]
+        stack = stack_over(leaving, "")
+        drop_layers(stack, {layer.number for layer in stack.texassist.layers})
+        prepare_ground(stack, leaving, afresh=True)
+        for obj in leaving:
+            obj.texassist.stack = None
+        dress(leaving)
+        bpy.data.batch_remove([stack] * (not stack.users))
+        remove_unused_copies()
+    return len(layered)

@@ -1,0 +1,200 @@
+"""Spreads: materials that travel over a surface from their sources."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ..engine.arrays import Floats
+from ..engine.errors import TexAssistError
+from ..engine.progress import drain
+from ..nodes.looks import make_look
+from ..nodes.stack import Field, Layer, isoline_node, masks_of
+from ..scene import stored
+from ..scene.material_content import is_placeholder
+from ..scene.mesh_values import (
+    editable_meshes,
+    evaluated,
+)
+from ..scene.source_places import mark_selection, selection_of
+from ..scene.stand_ins import own_materials
+from . import layers as editing
+from .dressing import members
+from .fields import solve_field
+from .presets import PRESETS, Front
+from .relief import measure_relief
+
+SELECTION = "SELECTION"
+# A world point, an empty, a curve, a mesh that touches, a material, or SELECTION.
+Given = Sequence[float] | bpy.types.Object | bpy.types.Material | str
+
+
+class Spread(NamedTuple):
+    """What a script needs to read and animate a spread."""
+
+    distance: str  # the name of the attribute
+    flow: str
+    reach: list[bpy.types.NodeSocket]  # of each front; set its default_value, or keyframe that
+    sources: list[bpy.types.Object]
+
+
+def as_points(points: Any) -> Floats:
+    try:
+        array = np.array(points if isinstance(points, np.ndarray) else list(points), np.float64)
+    except (TypeError, ValueError):
+        array = np.full(1, np.nan)
+    if not array.size:
+        raise TexAssistError("There is no source to measure from. Give at least one point.")
+    if array.shape[-1:] != (3,) or array.ndim > 2 or not np.isfinite(array).all():
+        raise TexAssistError(
+            f"A point is three finite numbers, X, Y and Z. These are not: {points!r:.80}"
+        )
+    return array.reshape(-1, 3)
+
+
+def _kind_of(given: Given, objects: Sequence[bpy.types.Object]) -> str:
+    if isinstance(given, bpy.types.Material):
+        return "MATERIAL"
+    if isinstance(given, bpy.types.Object):
+        if given in objects:
+            raise TexAssistError(f'"{given.name}" cannot be both the surface and a source on it.')
+        has_faces = given.type in {"SURFACE", "FONT", "META"} or (
+            given.type == "MESH" and evaluated(given).data.polygons
+        )
+        return "CONTACT" if has_faces else "CURVE" if given.type in {"CURVE", "MESH"} else "POINT"
+    if isinstance(given, str) and given == SELECTION:
+        if not any(selection_of(obj.data)["POINT"].any() for obj in objects):
+            raise TexAssistError("No vertex is selected. Select some in Edit Mode.")
+        return SELECTION
+    as_points([given])
+    return "POINT"
+
+
+def _marker(point: Any, obj: bpy.types.Object, size: float) -> bpy.types.Object:
+    """An empty that goes where its object goes."""
+    empty = bpy.data.objects.new("Source", None)
+    empty.empty_display_type, empty.empty_display_size, empty.show_in_front = (
+        "SPHERE",
+        size / 40,
+        True,
+    )
+    (obj.users_collection or (bpy.context.scene.collection,))[0].objects.link(empty)
+    empty.parent, empty.location = obj, Vector(point)
+    empty.matrix_parent_inverse = obj.matrix_world.inverted_safe()
+    empty[stored.MARKER] = stored.VERSION
+    return empty
+
+
+def blank_source(field: Field, kind: str) -> Any:
+    source = field.sources.add()
+    source.number, source.kind = field.id_data.texassist.next_number(), kind
+    return source
+
+
+def attach_source(field: Field, given: Given) -> Any:
+    """Shows once the field is solved."""
+    objects = members(field.id_data)
+    source = blank_source(field, kind := _kind_of(given, objects))
+    if kind == "MATERIAL":
+        source.material = given
+    elif kind == SELECTION:
+        for obj in objects:
+            mark_selection(obj.data, source.number)
+    elif isinstance(given, bpy.types.Object):
+        source.object = given
+    else:
+        source.object = _marker(given, objects[0], measure_relief(objects).size)
+        bpy.context.view_layer.update()
+    return source
+
+
+def add_front(
+    field: Field, material: bpy.types.Material | None, front: Front, reach: float, size: float
+) -> Layer:
+    """Shows once the stack is rebuilt."""
+    layer = editing.append_layer(field.id_data, material, "COVER")
+    layer.field, layer.flows = field.number, front.flows
+    softness = front.softness * size
+    editing.add_mask(layer, "Spread", Reach=reach * front.reach, Softness=softness)
+    if front.noise:
+        seed = field.number + front.seed
+        editing.add_mask(layer, "Noise", Amount=front.noise, Size=front.bays * size, Seed=seed)
+    return layer
+
+
+def add_next_front(field: Field, material: bpy.types.Material | None) -> None:
+    """Some way behind the last front of the field."""
+    stack = field.id_data
+    size = measure_relief(members(stack)).size
+    fronts = [masks_of(x).get("Spread") for x in stack.texassist.layers if x.field == field.number]
+    reach = min((x.inputs["Reach"].default_value for x in fronts if x), default=size / 2)
+    add_front(field, material, Front("", 0.6, seed=len(fronts)), reach, size)
+    editing.rebuild(stack)
+
+
+def add_spread(
+    objects: Sequence[bpy.types.Object],
+    sources: Iterable[Given],
+    look: bpy.types.Material | str,
+    reach: float | None = None,
+    gap: float = 0.0,
+) -> Spread:
+    """`look` is a material or the name of a preset. If a source reaches nothing, nothing is added."""
+    objects, sources = editable_meshes(objects), list(sources)
+    preset = PRESETS.get(look.upper()) if isinstance(look, str) else None
+    if isinstance(look, str) and preset is None:
+        raise TexAssistError(f"{look} is not one of the presets: {', '.join(PRESETS)}.")
+    if preset is None:
+        editing.check_material(look)
+    if not sources:
+        raise TexAssistError("A spread needs a source. Give at least one.")
+    if not (0 <= gap < np.inf and 0 <= (reach or 0) < np.inf):
+        raise TexAssistError("The reach and the gap must be distances of 0 or more.")
+    stacks = {editing.stack_of(obj) for obj in objects if obj.texassist.stack}
+    if len(stacks) > 1:
+        raise TexAssistError(
+            "These objects have different layers. Add the spread to each by itself."
+        )
+    fronts = preset.fronts if preset else (Front("", 1.0),)
+    editing.check_room(len(fronts) + 1 + sum(len(x.texassist.layers) for x in stacks))
+    # Tiles of one terrain stay together.
+    objects = list(dict.fromkeys([*objects, *(x for stack in stacks for x in members(stack))]))
+    for given in sources:
+        _kind_of(given, objects)
+
+    size, scale = (
+        measure_relief(objects).size,
+        float(np.mean(np.abs(objects[0].matrix_world.to_scale()))) or 1.0,
+    )
+    reach = size * 0.45 if reach is None else reach
+    newcomers = [obj for obj in objects if not obj.texassist.stack]
+    stack = editing.stack_over(objects, "Spread")
+    settings = stack.texassist
+    field = settings.fields.add()
+    field.number, field.gap = settings.next_number(), gap
+    field.name = preset.label if preset else look.name  # type: ignore[union-attr]
+    for given in sources:
+        attach_source(field, given)
+    try:
+        if problem := drain(solve_field(field)):
+            raise TexAssistError(problem)
+    except TexAssistError:
+        editing.drop_layers(stack, set())
+        if newcomers:
+            editing.remove_layers(newcomers)
+        if stacks:
+            editing.rebuild(stack)
+        raise
+    is_bare = all(x is None or is_placeholder(x) for obj in objects for x in own_materials(obj))
+    if preset and is_bare and not settings.layers:
+        editing.append_layer(stack, make_look(preset.ground, size, scale), "SHARE")
+    first = len(settings.layers)
+    for front in fronts:
+        add_front(field, make_look(front.look, size, scale) if preset else look, front, reach, size)
+    isoline_node(stack).inputs["Spacing"].default_value = size / 16
+    editing.rebuild(stack)
+    reaches = [masks_of(layer)["Spread"].inputs["Reach"] for layer in settings.layers[first:]]
+    names = stored.DISTANCE.format(field.number), stored.FLOW.format(field.number)
+    return Spread(*names, reaches, [x.object for x in field.sources if x.object])
