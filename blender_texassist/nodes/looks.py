@@ -26,22 +26,22 @@ def _warped(place: Value, scale: float, amount: float) -> Value:
 
 def _grass(g: Graph, place: Value, _size: float) -> Inputs:
     patches, tufts = g.noise(place, 14.0, 6, 0.72), g.noise(place, 260.0, 2, 0.7)
-    stops = {0.34: (0.016, 0.04, 0.01), 0.48: (0.04, 0.085, 0.018), 0.58: (0.09, 0.13, 0.03)}
-    colour = g.ramp(patches * 0.7 + tufts * 0.3, stops | {0.7: (0.2, 0.19, 0.07)})
+    stops = {0.38: (0.014, 0.03, 0.011), 0.48: (0.038, 0.066, 0.018), 0.56: (0.085, 0.11, 0.03)}
+    colour = g.ramp(patches * 0.7 + tufts * 0.3, stops | {0.66: (0.19, 0.17, 0.07)})
     return {"Base Color": colour, "Roughness": 0.95, "Specular IOR Level": 0.1}
 
 
 def _rock(g: Graph, place: Value, size: float) -> Inputs:
-    strata = g.noise(place * (1.0, 1.0, 3.5), 45.0, 6, 0.75)
-    stops = {0.3: (0.055, 0.048, 0.04), 0.5: (0.17, 0.14, 0.11), 0.72: (0.32, 0.28, 0.23)}
-    surface = {"Roughness": 0.9, "Specular IOR Level": 0.2, "Normal": _bump(strata, size * 0.003)}
+    strata = g.noise(place * (1.0, 1.0, 1.8), 60.0, 6, 0.7)
+    stops = {0.33: (0.04, 0.037, 0.034), 0.5: (0.14, 0.125, 0.105), 0.68: (0.3, 0.27, 0.23)}
+    surface = {"Roughness": 0.9, "Specular IOR Level": 0.2, "Normal": _bump(strata, size * 0.005)}
     return surface | {"Base Color": g.ramp(strata, stops)}
 
 
 def _snow(g: Graph, place: Value, size: float) -> Inputs:
-    drifts = g.noise(place, 70.0, 3)
-    colour = g.ramp(drifts, {0.3: (0.74, 0.78, 0.85), 0.7: (0.88, 0.89, 0.9)})
-    return {"Base Color": colour, "Roughness": 0.6, "Normal": _bump(drifts, size * 0.001)}
+    drifts = g.noise(place, 110.0, 4, 0.65)
+    colour = g.ramp(drifts, {0.3: (0.62, 0.66, 0.72), 0.7: (0.82, 0.83, 0.84)})
+    return {"Base Color": colour, "Roughness": 0.6, "Normal": _bump(drifts, size * 0.002)}
 
 
 def _sand(g: Graph, place: Value, size: float) -> Inputs:
@@ -70,9 +70,9 @@ def _foam(g: Graph, place: Value, _size: float) -> Inputs:
 
 def _stone(g: Graph, place: Value, size: float) -> Inputs:
     stains, grains = g.noise(place, 6.0, 5, 0.7), g.noise(place, 150.0, 2, 0.7)
-    stops = {0.36: (0.1, 0.095, 0.09), 0.5: (0.27, 0.26, 0.24), 0.64: (0.44, 0.42, 0.39)}
-    relief = _bump(stains + grains * 0.15, size * 0.012)
-    colour = g.ramp(stains * 0.55 + grains * 0.45, stops)
+    stops = {0.38: (0.07, 0.063, 0.055), 0.5: (0.2, 0.185, 0.16), 0.62: (0.37, 0.34, 0.29)}
+    relief = _bump(stains + grains * 0.08, size * 0.03)
+    colour = g.ramp(stains * 0.7 + grains * 0.3, stops)
     return {"Base Color": colour, "Roughness": 0.8, "Normal": relief}
 
 

@@ -62,7 +62,7 @@ def ground_normal(g: Graph) -> Value:
 )
 def noise(g: Graph, given: Value) -> dict[str, Value]:
     place = given["Position"] / given["Size"] + given["Seed"] * (7.31, 3.17, 5.03)
-    jitter = (g.noise(place, 1.0, 4, 0.6) - 0.5) * (given["Amount"] * 4.0)
+    jitter = (g.noise(place, 1.0, 4, 0.72) - 0.5) * (given["Amount"] * 4.5)
     return {"Mask": given["Mask"] + g.vector(0.0, 0.0, jitter), "Shift": jitter * given["Size"]}
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..engine.arrays import Floats, Ints
 from ..engine.bake.formulas import Formula, Formulas, Op
-from ..engine.bake.machine import ON_CORNERS, ON_TRIANGLES, ON_VERTICES, Columns, Textures
+from ..engine.bake.machine import ON_CORNERS, ON_TRIANGLES, ON_VERTICES, Columns
+from ..engine.bake.textures import Textures, pack_bytes
 from ..engine.geometry.triangles import measure
 from .mesh_values import FIELDS, corner_faces, faces_down
 from .shapes import corner_vertices, positions
@@ -55,7 +56,7 @@ class ShadingInputs:
         self.normal_matrix = np.linalg.pinv(matrix[:3, :3]).T
         self._values, self._texels = _Pool(), _Pool()
         self._columns: list[tuple[int, int, int]] = []
-        self._textures: list[tuple[int, int, int, bool, bool]] = []
+        self._textures: list[tuple[int, ...]] = []
 
     def _varying(self, name: str, width: int, on: int, fill: Fill) -> list[Formula]:
         count = len((self.mesh.loops, self.mesh.vertices, self._corners)[on])
@@ -110,7 +111,7 @@ class ShadingInputs:
         ].ravel()
 
     def _sampled(
-        self, texture: tuple[int, int, int, bool, bool], place: Sequence[Formula]
+        self, texture: tuple[int, ...], place: Sequence[Formula]
     ) -> list[Formula]:
         texel = self.formulas.make(Op.TEXTURE, *place[:2], detail=_number(self._textures, texture))
         return [texel.then(Op.PART, detail=part) for part in range(3)]
@@ -118,7 +119,7 @@ class ShadingInputs:
     def table(self, colours: Floats, place: Formula, *, blocky: bool) -> list[Formula]:
         fill = partial(np.copyto, src=colours.ravel())
         first = self._texels.reserve(colours.tobytes(), colours.size, fill)
-        return self._sampled((first, len(colours), 1, False, blocky), (place, place))
+        return self._sampled((first, 0, len(colours), 1, False, False, blocky), (place, place))
 
     def image(
         self,
@@ -133,9 +134,10 @@ class ShadingInputs:
         is_plain = image.source in {"FILE", "GENERATED"} and width and image.channels == 4
         if not is_plain or not (image.is_float or space in {"sRGB", *_LINEAR}):
             raise NeedsRenderer(f'the image "{image.name}"')
-        first = self._texels.reserve(image, 4 * width * height, partial(_read_pixels, image))
+        size = width * height * (4 if image.is_float else 1)
+        first = self._texels.reserve(image, size, partial(_read_pixels, image))
         # Alpha is read as the third of the three numbers that follow red.
-        parts = self._sampled((first + alpha, width, height, repeats, blocky), place)
+        parts = self._sampled((first, alpha, width, height, not image.is_float, repeats, blocky), place)
         if alpha:
             return parts[2:]
         # Like Cycles, blend the stored bytes first and decode them after.
@@ -143,7 +145,8 @@ class ShadingInputs:
         return [x.then(Op.FROM_SRGB) for x in parts] if is_encoded else parts
 
     def textures(self) -> Textures:
-        return Textures(self._texels.values(), np.array(self._textures, np.int64).reshape(-1, 5))
+        texels = self._texels.values()
+        return Textures(texels, texels.view(np.int32), np.array(self._textures, np.int64).reshape(-1, 7))
 
     def columns(self) -> Columns:
         layout = np.array(self._columns, np.int64).reshape(-1, 3)
@@ -151,9 +154,14 @@ class ShadingInputs:
 
 
 def _read_pixels(image: bpy.types.Image, out: Floats) -> None:
-    image.pixels.foreach_get(out)
+    if image.is_float:
+        image.pixels.foreach_get(out)
+        is_opaque = out[3::4].min() >= 1.0
+    else:
+        image.pixels.foreach_get(texels := np.empty(4 * len(out), np.float32))
+        is_opaque = pack_bytes(texels, out.view(np.int32)) == 255
     tints = image.alpha_mode in {"STRAIGHT", "PREMUL"} and not image.colorspace_settings.is_data
-    if tints and image.depth in {32, 128} and out[3::4].min() < 1.0:
+    if tints and not is_opaque:
         raise NeedsRenderer(f'the transparent image "{image.name}"')
 
 

@@ -67,7 +67,7 @@ def face_starts(mesh: bpy.types.Mesh) -> Ints:
     """The first corner of each face."""
     starts = np.arange(0, 3 * len(mesh.polygons), 3, dtype=np.int32)
     if len(mesh.loops) != 3 * len(starts):
-        mesh.polygons.foreach_get("loop_start", starts)
+        mesh.polygons.foreach_get("loop_start", starts.view(np.uint32))
     return starts
 
 
@@ -107,7 +107,8 @@ def triangle_corners(mesh: bpy.types.Mesh) -> tuple[Ints, Ints]:
         np.empty(3 * (corners - 2 * faces), np.int32),
         np.empty(corners - 2 * faces, np.int32),
     )
-    mesh.loop_triangles.foreach_get("loops", loops)
+    # Blender takes these as unsigned, and copies any other type item by item, 300 times slower.
+    mesh.loop_triangles.foreach_get("loops", loops.view(np.uint32))
     mesh.loop_triangle_polygons.foreach_get("value", face)
     return loops.reshape(-1, 3), face
 
@@ -171,5 +172,5 @@ def fill_mesh(mesh: bpy.types.Mesh, vertices: Floats, corners: Ints, starts: Int
     mesh.loops.add(corners.size)
     mesh.attributes[".corner_vert"].data.foreach_set("value", corners.astype(np.int32).ravel())
     mesh.polygons.add(len(starts))
-    mesh.polygons.foreach_set("loop_start", starts.astype(np.int32))
+    mesh.polygons.foreach_set("loop_start", starts.astype(np.uint32))
     mesh.update(calc_edges=True)

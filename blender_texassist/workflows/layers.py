@@ -119,7 +119,7 @@ def add_mask(layer: Layer, kind: str, relief: Relief | None = None, **sliders: A
         relief = relief or measure_relief(objects)
         suited = {"Min": relief.level(0.2), "Optimal": relief.level(0.5), "Max": relief.level(0.8)}
     elif kind == "Noise":
-        suited = {"Size": (relief or measure_relief(objects)).size / 20, "Seed": layer.number}
+        suited = {"Size": (relief or measure_relief(objects)).size / 60, "Seed": layer.number}
     elif kind == "Curvature":
         suited = {"Radius": curvature_radius(objects)}
     wiring.set_sliders(layer, kind, suited | {x.replace("_", " "): y for x, y in sliders.items()})

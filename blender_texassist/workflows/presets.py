@@ -25,7 +25,7 @@ PRESETS = {
         "Moss",
         "Moss on stone, with a damp rim",
         "Stone",
-        (Front("Damp Stone", 1.14, 0.14, 0.9), Front("Moss", 1.0, 0.012, 0.9)),
+        (Front("Damp Stone", 1.25, 0.12, 0.9), Front("Moss", 1.0, 0.012, 0.9)),
     ),
     "SAND": Preset(
         "Sand",

@@ -130,13 +130,13 @@ def _lay(
 def _grass_rock_and_snow(objects: Sequence[bpy.types.Object], relief: Relief) -> list[TerrainLayer]:
     grass, rock, snow = (make_look(name, relief.size) for name in ("Grass", "Rock", "Snow"))
     steepness = np.degrees(np.concatenate([slopes(obj, "vertex_normals") for obj in objects]))
-    cliff = float(np.clip(np.nanquantile(steepness, 0.88), 22.0, 50.0))
+    cliff = float(np.clip(np.nanquantile(steepness, 0.9), 22.0, 50.0))
     level = relief.level
     return [
-        TerrainLayer(grass, (level(0.0), level(0.6), level(0.76)), noise=0.35),
-        TerrainLayer(rock, (level(0.6), level(0.76), level(0.86)), noise=0.8),
-        TerrainLayer(snow, (level(0.8), level(0.84), level(1.0)), noise=0.6),
-        TerrainLayer(rock, slope=(cliff, 180.0), noise=0.35, cover=True),
+        TerrainLayer(grass, (level(0.0), level(0.6), level(0.76)), noise=0.5),
+        TerrainLayer(rock, (level(0.6), level(0.76), level(0.88)), noise=1.0),
+        TerrainLayer(snow, (level(0.84), level(0.87), level(1.0)), noise=1.0),
+        TerrainLayer(rock, slope=(cliff, 180.0), noise=0.5, cover=True),
     ]
 
 

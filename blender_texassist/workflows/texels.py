@@ -10,7 +10,8 @@ import numpy as np
 
 from ..engine.arrays import Floats, Ints
 from ..engine.bake.formulas import Formula, Op, schedule
-from ..engine.bake.machine import TILE, shade
+from ..engine.bake.machine import shade
+from ..engine.bake.textures import TILE
 from ..engine.errors import TexAssistError
 from ..engine.geometry.raster import margin_texels, rasterise
 from ..nodes.reading import Reader, read_colour

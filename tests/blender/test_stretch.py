@@ -16,7 +16,7 @@ from blender_texassist.scene.material_content import content
 from blender_texassist.workflows.stretch import compensate_stretch
 from tests.building import link, reopen, save, shown, snapshot, uvs
 from tests.looking import from_above, glowing, ground, picture
-from tests.stretching import discs
+from benchmarks.cloths import discs
 
 STRETCH, SHEAR = Matrix.Diagonal((1.5, 1, 1)), Matrix(((1, 0.5, 0), (0, 1, 0), (0, 0, 1)))
 
@@ -27,7 +27,7 @@ def saved(settings, tmp_path):
 
 
 def disc_mask():
-    return picture("Discs", discs(256, 3)[0])
+    return picture("Discs", discs(256, 3))
 
 
 def deform(obj, matrix=STRETCH):
@@ -141,7 +141,7 @@ def test_mirrored_halves_that_share_uvs_each_get_their_own_offsets(tmp_path, is_
 def test_udim_tiles_in_several_books(tmp_path, monkeypatch, is_packed):
     monkeypatch.setattr(pages, "_BOOK_TEXELS", 512**2)
     for number, across in ((1001, 3), (1002, 2)):
-        picture("Tile", discs(256, across)[0]).save(filepath=str(tmp_path / f"mask.{number}.png"))
+        picture("Tile", discs(256, across)).save(filepath=str(tmp_path / f"mask.{number}.png"))
     bpy.ops.image.open(filepath=str(tmp_path / "mask.1001.png"), use_udim_detecting=True)
     mask = next(x for x in bpy.data.images if x.source == "TILED")
     if is_packed:
@@ -195,7 +195,7 @@ def test_a_stopped_bake_changes_nothing_and_is_resumed(tmp_path):
     assert (report.baked, report.reused) == (2, 3)
     obj.data.shape_keys.key_blocks[1].data[40].co.z = 0.1
     assert api.compensate_stretch(obj, mask, range(1, 6)).reused == 1
-    assert api.compensate_stretch(obj, picture("Other", discs(256, 2)[0]), range(1, 6)).reused == 0
+    assert api.compensate_stretch(obj, picture("Other", discs(256, 2)), range(1, 6)).reused == 0
 
 
 def test_the_preview_follows_the_pose_and_stays_out_of_renders(tmp_path):

@@ -106,7 +106,7 @@ class Formulas:
 class Program(NamedTuple):
     """A step is (op, the register of its result, the registers of three operands, its detail)."""
 
-    constants: Floats  # what each register starts with
+    constants: Floats  # what each register starts with; the last two are scratch
     once: Ints  # (N, 6) the steps that are the same for every texel
     steps: Ints  # (M, 6)
     varyings: Ints  # (K, 2) register and column
@@ -125,7 +125,7 @@ def schedule(results: Sequence[Formula]) -> Program:
         return len(constants) - count
 
     def side(factor: int, unseen_at: int, parts: Sequence[Formula], known: Known) -> list[int]:
-        steps.append(skip := [Op.SKIP_IF_ALL, 0, factor, 0, 0, unseen_at])
+        steps.append(skip := [Op.SKIP_IF_ALL, 0, factor, factor, factor, unseen_at])
         inside = dict(known)  # what a skipped side would have worked out is of no use after it
         found = [place(x, inside) for x in parts]
         skip[1] = len(steps)
@@ -150,7 +150,7 @@ def schedule(results: Sequence[Formula]) -> Program:
             register = registers(count)
             queue.extend([op, register + k, factor, a[k], b[k], 0] for k in range(count))
         else:
-            sources = [place(x, known) for x in operands] + [0] * (3 - len(operands))
+            sources = ([place(x, known) for x in operands] * 3)[:3]
             register = registers(3 if op == Op.TEXTURE else 1)
             queue.append([op, register, *sources, int(formula.detail)])
         known[formula] = register
@@ -159,12 +159,26 @@ def schedule(results: Sequence[Formula]) -> Program:
     known: Known = {}
     found = [place(x, known) for x in results]
     return Program(
-        np.array(constants, np.float32),
+        np.array([*constants, 0, 0], np.float32),
         np.array(once, np.int32).reshape(-1, 6),
-        np.array(steps, np.int32).reshape(-1, 6),
+        _sharing_registers(np.array(steps, np.int32).reshape(-1, 6), found),
         np.array(varyings, np.int32).reshape(-1, 2),
         np.array(found, np.int32),
     )
+
+
+def _sharing_registers(steps: Ints, results: Sequence[int]) -> Ints:
+    """A step writes where a finished value was, so that a tile's work stays in the nearest cache."""
+    last_read = {int(x): number for number, step in enumerate(steps) for x in step[2:5]}
+    moved: dict[int, int] = {}
+    free: list[int] = []
+    for number, step in enumerate(steps):
+        op, out, *operands, _ = step.tolist()
+        step[2:5] = [moved.get(x, x) for x in operands]
+        if op not in (Op.SKIP_IF_ALL, Op.TEXTURE) and out not in results:
+            step[1] = moved[out] = free.pop() if free else out
+        free += [moved[x] for x in set(operands) if x in moved and last_read[x] == number]
+    return steps
 
 
 Known = dict[Formula, int]  # the register that holds each formula

@@ -7,19 +7,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..compiling import inlined, lean_kernel, parallel_kernel, prange, thread_count
-from ..geometry.raster import barycentric, point
+from ..geometry.raster import point
 from .formulas import Op, Program
 from .noise import perlin
+from .textures import LANES, TILE, Textures, sample
 
-TILE = 16
-_LANES = TILE * TILE
 ON_CORNERS, ON_VERTICES, ON_TRIANGLES = range(3)
 _real: Any = np.float32
-
-
-class Textures(NamedTuple):
-    texels: Floats  # RGBA of all of them, flat
-    layout: Ints  # (N, 5) first number, width, height, whether it repeats, whether it is blocky
 
 
 class Columns(NamedTuple):
@@ -67,40 +61,6 @@ def _arccosine(value: float) -> float:
     return angle if value >= 0 else _real(math.pi) - angle
 
 
-@inlined
-def _taps(place: float, size: int, repeats: bool, blocky: bool) -> tuple[int, int, float]:
-    """The two texels around a coordinate, and the share of the second."""
-    place = place - np.floor(place) if repeats else place
-    place = (min(place, _real(1)) if place > 0 else _real(0)) * _real(size) - _real(0.5)
-    low = np.floor(place)
-    share, first, second = place - low, np.int32(low), np.int32(low + _real(1))
-    first = first if first >= 0 else np.int32(size - 1 if repeats else 0)
-    second = second if second < size else np.int32(0 if repeats else size - 1)
-    return first, second, (_real(share >= 0.5) if blocky else share)  # type: ignore[return-value]
-
-
-@inlined
-def _sample(
-    r: Floats, out: int, u: int, v: int, textures: Textures, number: int, taps: Ints
-) -> None:
-    texels, layout = textures
-    start, width, height = layout[number, 0], layout[number, 1], layout[number, 2]
-    repeats, blocky = layout[number, 3] != 0, layout[number, 4] != 0
-    for i in range(_LANES):
-        taps[0, i], taps[1, i], r[out, i] = _taps(r[u, i], width, repeats, blocky)
-    for i in range(_LANES):
-        taps[2, i], taps[3, i], r[out + 1, i] = _taps(r[v, i], height, repeats, blocky)
-    for i in range(_LANES):
-        across, up = r[out, i], r[out + 1, i]
-        low, high = start + 4 * width * taps[2, i], start + 4 * width * taps[3, i]
-        left, right = 4 * taps[0, i], 4 * taps[1, i]
-        for k in range(3):
-            a, b = texels[np.uint64(low + left + k)], texels[np.uint64(low + right + k)]
-            c, d = texels[np.uint64(high + left + k)], texels[np.uint64(high + right + k)]
-            a, c = a + (b - a) * across, c + (d - c) * across
-            r[np.uint64(out + k), i] = a + (c - a) * up
-
-
 @lean_kernel
 def _run(steps: Ints, r: Floats, textures: Textures, taps: Ints) -> None:
     at = 0
@@ -110,118 +70,127 @@ def _run(steps: Ints, r: Floats, textures: Textures, taps: Ints) -> None:
         b, c = np.uint32(steps[at, 3]), np.uint32(steps[at, 4])
         at += 1
         if op == Op.MULTIPLY:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = r[a, i] * r[b, i]
         elif op == Op.ADD:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = r[a, i] + r[b, i]
         elif op == Op.SUBTRACT:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = r[a, i] - r[b, i]
         elif op == Op.MAXIMUM:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = r[a, i] if r[a, i] > r[b, i] else r[b, i]
         elif op == Op.MINIMUM:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = r[a, i] if r[a, i] < r[b, i] else r[b, i]
         elif op == Op.MIX:
-            for i in range(_LANES):
+            for i in range(LANES):
                 share, low, high = r[a, i], r[b, i], r[c, i]
                 mixed = low + (high - low) * share
                 r[out, i] = low if share == 0 else (high if share == 1 else mixed)
         elif op == Op.SKIP_IF_ALL:
             differs = False
-            for i in range(_LANES):
+            for i in range(LANES):
                 differs |= r[a, i] != _real(detail)
             at = at if differs else int(out)
         elif op == Op.DIVIDE:
-            for i in range(_LANES):
+            for i in range(LANES):
                 ratio = r[a, i] / r[b, i]
                 r[out, i] = ratio if r[b, i] != 0 else _real(0)
         elif op == Op.LESS_THAN:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = _real(r[a, i] < r[b, i])
         elif op == Op.FLOOR:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = np.floor(r[a, i])
         elif op == Op.ABSOLUTE:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = abs(r[a, i])
         elif op == Op.SQRT:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = np.sqrt(max(r[a, i], _real(0)))
         elif op == Op.ARCCOSINE:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = _arccosine(r[a, i])
         elif op == Op.SINE:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = np.sin(r[a, i])
         elif op == Op.POWER:
-            for i in range(_LANES):
+            for i in range(LANES):
                 power = r[a, i] ** r[b, i]
                 r[out, i] = power if np.isfinite(power) else _real(0)
         elif op == Op.FROM_SRGB:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = _from_srgb(r[a, i])
         elif op == Op.TO_SRGB:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = _to_srgb(r[a, i])
         elif op == Op.PERLIN:
-            for i in range(_LANES):
+            for i in range(LANES):
                 r[out, i] = perlin(r[a, i], r[b, i], r[c, i])
         else:
-            _sample(r, int(out), int(a), int(b), textures, detail, taps)
+            sample(r, int(out), int(a), int(b), textures, detail, taps)
 
 
 @inlined
-def _find_lanes(
-    covering: Ints,
-    left: int,
-    bottom: int,
-    points: Floats,
-    corners: Ints,
-    lanes: Ints,
-    shares: Floats,
+def _fit_planes(
+    columns: Columns, varyings: Ints, points: Floats, t: int, left: int, bottom: int, planes: Floats, slot: int
+) -> None:
+    """Each varying over one triangle: its value at the corner of the tile, and its two slopes."""
+    values, layout, corners, vertices = columns
+    a, b = point(points, corners[t, 0]), point(points, corners[t, 1])
+    c = point(points, corners[t, 2])
+    bx, by, cx, cy = b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]
+    scale = 1.0 / (bx * cy - by * cx) if bx * cy != by * cx else 0.0
+    for k in range(len(varyings)):
+        column = np.uint32(varyings[k, 1])
+        first, stride, on = layout[column, 0], layout[column, 1], layout[column, 2]
+        if on == ON_TRIANGLES:
+            i = j = n = t
+        elif on == ON_VERTICES:
+            i, j, n = vertices[t, 0], vertices[t, 1], vertices[t, 2]
+        else:
+            i, j, n = corners[t, 0], corners[t, 1], corners[t, 2]
+        start = values[np.uint64(first + stride * i)]
+        to_b = (values[np.uint64(first + stride * j)] - start) * scale
+        to_c = (values[np.uint64(first + stride * n)] - start) * scale
+        across, up = to_b * cy - to_c * by, to_c * bx - to_b * cx
+        planes[slot, k, 0] = start + across * (left - a[0]) + up * (bottom - a[1])
+        planes[slot, k, 1], planes[slot, k, 2] = across, up
+
+
+@inlined
+def _load_tile(
+    covering: Ints, left: int, bottom: int, columns: Columns, varyings: Ints, points: Floats, scratch: "_Scratch"
 ) -> bool:
-    """Each lane's triangle and place in it. Bare lanes repeat a covered one, to allow skips."""
+    """Fill the registers that vary. A bare lane repeats a covered one, which allows skips."""
+    r, fitted, planes, _ = scratch
     height, width = covering.shape
-    covered = -1
-    for i in range(_LANES):
-        x, y = min(left + i % TILE, width - 1), min(bottom + i // TILE, height - 1)
-        t = lanes[i] = covering[np.uint64(y), np.uint64(x)]
-        if t >= 0:
-            u = np.uint32(t)
-            a = point(points, np.uint32(corners[u, 0]))  # type: ignore[arg-type]
-            b = point(points, np.uint32(corners[u, 1]))  # type: ignore[arg-type]
-            c = point(points, np.uint32(corners[u, 2]))  # type: ignore[arg-type]
-            shares[0, i], shares[1, i] = barycentric(a, b, c, x, y)
-            covered = i
-    for i in range(_LANES if covered >= 0 else 0):
-        if lanes[i] < 0:
-            lanes[i], shares[0, i], shares[1, i] = (
-                lanes[covered],
-                shares[0, covered],
-                shares[1, covered],
-            )
+    covered, is_whole = -1, True
+    for slot in range(LANES):
+        fitted[slot] = -1
+    for y in range(TILE):
+        for x in range(TILE):
+            t = covering[np.uint64(min(bottom + y, height - 1)), np.uint64(min(left + x, width - 1))]
+            if t < 0:
+                is_whole = False
+                continue
+            slot, covered = np.uint32(t * 40503) >> 8 & (LANES - 1), y * TILE + x
+            if fitted[slot] != t:
+                fitted[slot] = t
+                _fit_planes(columns, varyings, points, t, left, bottom, planes, slot)
+            for k in range(len(varyings)):
+                value = planes[slot, k, 0] + planes[slot, k, 1] * x + planes[slot, k, 2] * y
+                r[np.uint32(varyings[k, 0]), y * TILE + x] = value
+    for i in range(0 if is_whole or covered < 0 else LANES):
+        if covering[min(bottom + i // TILE, height - 1), min(left + i % TILE, width - 1)] < 0:
+            for k in range(len(varyings)):
+                r[varyings[k, 0], i] = r[varyings[k, 0], covered]
     return covered >= 0
 
 
-@inlined
-def _interpolate(
-    r: Floats, register: int, columns: Columns, column: int, lanes: Ints, shares: Floats
-) -> None:
-    values, first, stride = columns.values, columns.layout[column, 0], columns.layout[column, 1]
-    if columns.layout[column, 2] == ON_TRIANGLES:
-        for i in range(_LANES):
-            r[np.uint32(register), i] = values[np.uint64(first + stride * lanes[i])]
-        return
-    items = columns.vertices if columns.layout[column, 2] == ON_VERTICES else columns.corners
-    for i in range(_LANES):
-        t = np.uint32(lanes[i])
-        a = values[np.uint64(first + stride * items[t, 0])]
-        b = values[np.uint64(first + stride * items[t, 1])]
-        c = values[np.uint64(first + stride * items[t, 2])]
-        r[np.uint32(register), i] = a + (b - a) * shares[0, i] + (c - a) * shares[1, i]
+_Scratch = tuple[Floats, Ints, Floats, Ints]  # registers; each slot's triangle, and planes; taps
 
 
 def shade(
@@ -248,10 +217,10 @@ def _shade(
 ) -> None:
     for thread in prange(threads):
         scratch = (
-            np.empty((len(program.constants), _LANES), np.float32),
-            np.empty(_LANES, np.int32),
-            np.empty((2, _LANES), np.float32),
-            np.empty((4, _LANES), np.int32),
+            np.empty((len(program.constants), LANES), np.float32),
+            np.empty(LANES, np.int32),
+            np.empty((LANES, len(program.varyings), 3)),
+            np.empty((4, LANES), np.int32),
         )
         _shade_rows(
             program, textures, columns, points, covering, out, scratch, np.int64(thread), threads
@@ -266,27 +235,27 @@ def _shade_rows(
     points: Floats,
     covering: Ints,
     out: Floats,
-    scratch: tuple[Floats, Ints, Floats, Ints],
+    scratch: _Scratch,
     first: int,
     every: int,
 ) -> None:
     height, width = covering.shape
-    r, lanes, shares, taps = scratch
+    r, _, _, taps = scratch
     for register in range(len(r)):
-        for i in range(_LANES):
+        for i in range(LANES):
             r[register, i] = program.constants[register]
     _run(program.once, r, textures, taps)
     varyings, results = program.varyings, program.results
+    red, green, blue, alpha = r[results[0]], r[results[1]], r[results[2]], r[results[3]]
     for bottom in range(first * TILE, height, every * TILE):
         for left in range(0, width, TILE):
-            if not _find_lanes(covering, left, bottom, points, columns.corners, lanes, shares):
+            if not _load_tile(covering, left, bottom, columns, varyings, points, scratch):
                 continue
-            for k in range(len(varyings)):
-                _interpolate(r, varyings[k, 0], columns, varyings[k, 1], lanes, shares)
             _run(program.steps, r, textures, taps)
             for y in range(min(TILE, height - bottom)):
                 for x in range(min(TILE, width - left)):
                     row, place = np.uint32(bottom + y), np.uint32(left + x)
                     if covering[row, place] >= 0:
-                        for k in range(4):
-                            out[row, place, k] = r[np.uint32(results[k]), np.uint32(y * TILE + x)]
+                        i = np.uint32(y * TILE + x)
+                        texel = red[i], green[i], blue[i], alpha[i]
+                        out[row, place, 0], out[row, place, 1], out[row, place, 2], out[row, place, 3] = texel

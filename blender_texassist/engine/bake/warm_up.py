@@ -5,7 +5,8 @@ import numpy as np
 from ..geometry.raster import margin_texels, rasterise
 from ..geometry.triangles import measure
 from .formulas import Formulas, schedule
-from .machine import Columns, Textures, shade
+from .machine import Columns, shade
+from .textures import Textures, pack_bytes
 
 
 def warm_up() -> None:
@@ -13,9 +14,10 @@ def warm_up() -> None:
     covering, nothing = rasterise(points, triangle, 2, 2), np.zeros(0, np.float32)
     margin_texels(covering, 1)
     measure(np.eye(3)[None])
+    pack_bytes(nothing, nothing.view(np.int32))
     shade(
         schedule([Formulas().constant(0.0)] * 4),
-        Textures(nothing, np.zeros((0, 5), np.int64)),
+        Textures(nothing, nothing.view(np.int32), np.zeros((0, 7), np.int64)),
         Columns(nothing, np.zeros((0, 3), np.int64), triangle, triangle),
         points,
         covering,

@@ -102,10 +102,3 @@ def margin_texels(covering: Ints, width: int) -> tuple[Ints, Ints]:
                     count += 1
         done = end
     return targets[:count], source[targets[:count]]
-
-
-def with_margin(covering: Ints, width: int) -> Ints:
-    """In place: the bare texels near a triangle get its number."""
-    targets, sources = margin_texels(covering, width)
-    covering.ravel()[targets] = covering.ravel()[sources]
-    return covering

@@ -1,0 +1,88 @@
+"""Sampling images for a tile of texels."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..compiling import inlined, lean_kernel
+
+TILE = 16
+LANES = TILE * TILE
+_real: Any = np.float32
+
+
+class Textures(NamedTuple):
+    texels: Floats  # RGBA of all of them, flat
+    words: Ints  # the same memory, where four bytes in one word take the place of four floats
+    # (N, 7) first number, first channel, width, height, and whether it is of bytes, repeats, is blocky
+    layout: Ints
+
+
+@lean_kernel
+def pack_bytes(texels: Floats, words: Ints) -> int:
+    """Returns the least alpha. Bytes take a quarter of the cache, and a third of the reads."""
+    least = 255
+    for i in range(len(words)):
+        word = np.uint32(0)
+        for k in range(4):
+            word |= np.uint32(np.int32(texels[4 * i + k] * _real(255) + _real(0.5)) << 8 * k)
+        words[i], least = word, min(least, int(word >> 24))
+    return least
+
+
+@inlined
+def _taps(place: float, size: int, repeats: bool, blocky: bool) -> tuple[int, int, float]:
+    """The two texels around a coordinate, and the share of the second."""
+    place = place - np.floor(place) if repeats else place
+    place = (min(place, _real(1)) if place > 0 else _real(0)) * _real(size) - _real(0.5)
+    low = np.floor(place)
+    share, first, second = place - low, np.int32(low), np.int32(low + _real(1))
+    first = first if first >= 0 else np.int32(size - 1 if repeats else 0)
+    second = second if second < size else np.int32(0 if repeats else size - 1)
+    return first, second, (_real(share >= 0.5) if blocky else share)  # type: ignore[return-value]
+
+
+@inlined
+def _blend(a: float, b: float, c: float, d: float, across: float, up: float) -> float:
+    a, c = a + (b - a) * across, c + (d - c) * across
+    return a + (c - a) * up
+
+
+@inlined
+def _byte(word: int, shift: int) -> float:
+    return _real(np.int32(word >> shift & 255))
+
+
+@inlined
+def sample(r: Floats, out: int, u: int, v: int, textures: Textures, number: int, taps: Ints) -> None:
+    """Three channels, into three registers."""
+    texels, words, layout = textures
+    start, channel = layout[number, 0], layout[number, 1]
+    width, height = layout[number, 2], layout[number, 3]
+    repeats, blocky = layout[number, 5] != 0, layout[number, 6] != 0
+    red, green, blue, across, up = r[out], r[out + 1], r[out + 2], r[-1], r[-2]
+    for i in range(LANES):
+        taps[0, i], taps[1, i], across[i] = _taps(r[u, i], width, repeats, blocky)
+    for i in range(LANES):
+        taps[2, i], taps[3, i], up[i] = _taps(r[v, i], height, repeats, blocky)
+    if not layout[number, 4]:
+        for i in range(LANES):
+            low, high = (start + channel + 4 * width * taps[2, i]), (start + channel + 4 * width * taps[3, i])
+            left, right = 4 * taps[0, i], 4 * taps[1, i]
+            for k in range(3):
+                a, b = texels[np.uint64(low + left + k)], texels[np.uint64(low + right + k)]
+                c, d = texels[np.uint64(high + left + k)], texels[np.uint64(high + right + k)]
+                r[np.uint64(out + k), i] = _blend(a, b, c, d, across[i], up[i])
+        return
+    for i in range(LANES):
+        low, high = start + width * taps[2, i], start + width * taps[3, i]
+        left, right = taps[0, i], taps[1, i]
+        taps[0, i], taps[1, i] = words[np.uint64(low + left)], words[np.uint64(low + right)]
+        taps[2, i], taps[3, i] = words[np.uint64(high + left)], words[np.uint64(high + right)]
+    for k, result in enumerate((red, green, blue)):
+        shift = 8 * (channel + k) & 31
+        for i in range(LANES):
+            a, b = _byte(taps[0, i], shift), _byte(taps[1, i], shift)
+            c, d = _byte(taps[2, i], shift), _byte(taps[3, i], shift)
+            result[i] = _blend(a, b, c, d, across[i], up[i]) * _real(1 / 255)
