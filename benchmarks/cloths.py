@@ -12,11 +12,12 @@ from blender_texassist.engine.stretch.pages import Layout, UvMesh, lay_out
 from blender_texassist.engine.stretch.solver import Solver, prepare
 from blender_texassist.engine.terrain.grids import grid_mesh
 
-
 Shape = Callable[[Floats, Floats], Floats]  # from U and V to places in space
 
 
-def discs(side: int = 512, across: int = 8, cover: float = 0.33, jitter: float = 0.0, seed: int = 0) -> Floats:
+def discs(
+    side: int = 512, across: int = 8, cover: float = 0.33, jitter: float = 0.0, seed: int = 0
+) -> Floats:
     """`jitter` is a share of the distance between them."""
     radius = np.sqrt(cover / np.pi) / across
     cells = np.stack(np.mgrid[:across, :across][::-1], axis=-1)

@@ -14,7 +14,9 @@ from pygeodesic.geodesic import PyGeodesicAlgorithmExact
 def solver(peer: str, points: Any, triangles: Any) -> Callable[[int], Any]:
     """pygeodesic is timed with its set-up, and the others without theirs."""
     if peer == "pygeodesic":
-        return lambda x: PyGeodesicAlgorithmExact(points, triangles).geodesicDistances(np.array([x]))[0]
+        return lambda x: PyGeodesicAlgorithmExact(points, triangles).geodesicDistances(
+            np.array([x])
+        )[0]
     if peer == "heat":
         return potpourri3d.MeshHeatMethodDistanceSolver(points, triangles).compute_distance
     marching = potpourri3d.MeshFastMarchingDistanceSolver(points, triangles)

@@ -13,8 +13,8 @@ import bpy
 import bmesh
 import numpy as np
 
-from blender_texassist.handlers import ranking
 from blender_texassist.engine.arrays import Ints
+from blender_texassist.handlers import ranking
 from blender_texassist.scene.slots import SlotTable
 from blender_texassist.workflows import live
 from blender_texassist.workflows.changes import changes

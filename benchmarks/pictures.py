@@ -1,6 +1,6 @@
 """The pictures of terrain, spreads and stretch in the docs.
 
-    python -m benchmarks.pictures MODELS OUTPUT [terrain] [spread] [stretch]
+python -m benchmarks.pictures MODELS OUTPUT [terrain] [spread] [stretch]
 """
 
 import argparse
@@ -21,7 +21,13 @@ from blender_texassist.nodes.looks import plain_material, principled
 from blender_texassist.scene.files import open_file
 from blender_texassist.scene.height_maps import open_height_map
 from blender_texassist.scene.images import new_image, show_pixels
-from blender_texassist.scene.mesh_values import evaluated, in_world, matrix_of, visible_meshes, world_positions
+from blender_texassist.scene.mesh_values import (
+    evaluated,
+    in_world,
+    matrix_of,
+    visible_meshes,
+    world_positions,
+)
 from blender_texassist.scene.pictures import render, stage
 
 
@@ -35,7 +41,9 @@ def terrain(models: Path, output: Path) -> None:
     open_height_map(models / "jacksboro_fault_dem.npz", 83.0, 2.2)
     api.add_terrain(None)
     scene = bpy.context.scene
-    stage(scene, Vector((15500, -15500, 7600)), Vector((-1500, -3000, 600)), (1200, 560), draft=False)
+    stage(
+        scene, Vector((15500, -15500, 7600)), Vector((-1500, -3000, 600)), (1200, 560), draft=False
+    )
     bpy.data.objects["Sun"].rotation_euler = (1.12, 0, -0.6)
     bpy.data.lights["Sun"].energy = 4.0
     save_grid([render(scene, "PNG")], 1, output / "terrain.jpg")
@@ -51,7 +59,12 @@ def open_spot(models: Path) -> bpy.types.Object:
 
 def spread(models: Path, output: Path) -> None:
     pictures = []
-    head, hoof, hind, back = (0.1, 0.45, 0.75), (0.35, -0.1, -0.7), (0.35, -0.8, -0.7), (0.2, -0.6, 0.3)
+    head, hoof, hind, back = (
+        (0.1, 0.45, 0.75),
+        (0.35, -0.1, -0.7),
+        (0.35, -0.8, -0.7),
+        (0.2, -0.6, 0.3),
+    )
     for looks in (
         [("SAND", [head], 0.95)],
         [("MOSS", [hoof, hind, head], 0.52)],
@@ -61,7 +74,13 @@ def spread(models: Path, output: Path) -> None:
         spot = open_spot(models)
         for preset, sources, reach in looks:
             api.add_spread([spot], sources, preset, reach=reach)
-        stage(bpy.context.scene, Vector((2.6, 1.2, 0.95)), Vector((0, -0.1, 0.06)), (520, 480), draft=False)
+        stage(
+            bpy.context.scene,
+            Vector((2.6, 1.2, 0.95)),
+            Vector((0, -0.1, 0.06)),
+            (520, 480),
+            draft=False,
+        )
         bpy.data.objects["Sun"].rotation_euler = (0.8, 0, 1.5)
         pictures.append(render(bpy.context.scene, "PNG"))
     save_grid(pictures, 2, output / "spread.jpg")
@@ -90,7 +109,9 @@ def with_scales(obj: bpy.types.Object, across: int) -> bpy.types.Image:
 def bend(obj: bpy.types.Object, radius: float) -> None:
     """Sideways, by a shape key."""
     x, y, z = world_positions(obj).T
-    bent = np.column_stack([(radius + x) * np.cos(y / radius) - radius, (radius + x) * np.sin(y / radius), z])
+    bent = np.column_stack(
+        [(radius + x) * np.cos(y / radius) - radius, (radius + x) * np.sin(y / radius), z]
+    )
     obj.shape_key_add()
     key = obj.shape_key_add()
     key.data.foreach_set("co", in_world(bent, np.linalg.inv(matrix_of(obj))).ravel())
@@ -112,7 +133,10 @@ def stretch(models: Path, output: Path) -> None:
         mask, scene = with_scales(obj, 44 if name == "spot" else 52), bpy.context.scene
         scene.frame_set(frame)
         points = world_positions(evaluated(obj))
-        middle, size = Vector((points.min(axis=0) + points.max(axis=0)) / 2), np.ptp(points, axis=0).max()
+        middle, size = (
+            Vector((points.min(axis=0) + points.max(axis=0)) / 2),
+            np.ptp(points, axis=0).max(),
+        )
         eye = Vector((2.1, -0.15, 0.25)) if name == "spot" else Vector((1.15, -0.1, 0.1))
         stage(scene, middle + eye * size, middle, (600, 440), draft=False)
         bpy.data.objects["Sun"].rotation_euler = (0.9, 0, 1.5)

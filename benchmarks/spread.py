@@ -54,13 +54,17 @@ def load(models: Path, name: str) -> bpy.types.Object:
 def largest_part(obj: bpy.types.Object) -> tuple[Floats, Ints]:
     """Welded, since the peers cannot cross a split vertex."""
     skin = Coat(read_meshes([obj])).skin
-    part = components(len(skin.points), skin.triangles[:, [0, 0]].ravel(), skin.triangles[:, 1:].ravel())
+    part = components(
+        len(skin.points), skin.triangles[:, [0, 0]].ravel(), skin.triangles[:, 1:].ravel()
+    )
     is_kept = part == np.bincount(part).argmax()
     triangles = (np.cumsum(is_kept) - 1)[skin.triangles[is_kept[skin.triangles[:, 0]]]]
     return skin.points[is_kept], triangles.astype(np.int32)
 
 
-def ask_peer(peer: str, points: Floats, triangles: Ints, sources: Ints) -> tuple[float, Floats] | None:
+def ask_peer(
+    peer: str, points: Floats, triangles: Ints, sources: Ints
+) -> tuple[float, Floats] | None:
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "given.npz"), points=points, triangles=triangles, sources=sources)
         command = [sys.executable, str(Path(__file__).with_name("geodesic_peers.py")), peer, folder]
@@ -82,7 +86,9 @@ def compare(models: Path, name: str) -> None:
     sources = np.random.default_rng(7).integers(len(points), size=2 if is_large else 8)
     count = triangles.size
     corners = np.arange(count, dtype=np.int32).reshape(-1, 3)
-    meshes = Meshes(points, np.zeros(len(points), np.int32), triangles.ravel(), corners, corners[:, 0] // 3)
+    meshes = Meshes(
+        points, np.zeros(len(points), np.int32), triangles.ravel(), corners, corners[:, 0] // 3
+    )
     skin, origins = Coat(meshes).skin, [Origins(points[[x]]) for x in sources]
     print(f"{name}: {len(triangles):,} triangles")
 

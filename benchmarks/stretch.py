@@ -1,6 +1,6 @@
 """What strain is left, and the time of a frame against a fresh scipy factor-and-solve.
 
-    python -m benchmarks.stretch [strain] [speed] [tiles]
+python -m benchmarks.stretch [strain] [speed] [tiles]
 """
 
 import argparse
@@ -66,7 +66,10 @@ def frame_times(side: int, across: int) -> None:
         work()
         solver.factors = own
 
-    solving = seconds(lambda: solver.solve(pose), 7), seconds(lambda: with_scipy(lambda: solver.solve(pose)), 3)
+    solving = (
+        seconds(lambda: solver.solve(pose), 7),
+        seconds(lambda: with_scipy(lambda: solver.solve(pose)), 3),
+    )
     whole = seconds(frame, 7), seconds(lambda: with_scipy(frame), 3)
     with tempfile.TemporaryDirectory() as folder:
         writing = seconds(lambda: save_pixels(book, Path(folder, "frame.exr"), "HALF"), 3)
@@ -93,14 +96,22 @@ def tiles() -> None:
     obj.modifiers.new("Wave", "WAVE")
     with tempfile.TemporaryDirectory() as name:
         first = Path(name, "mask.1001.png")
-        save_pixels(np.dstack([discs(4096, 45)] * 3 + [np.ones((4096, 4096))]).astype(np.float32), first, "COLOR")
+        save_pixels(
+            np.dstack([discs(4096, 45)] * 3 + [np.ones((4096, 4096))]).astype(np.float32),
+            first,
+            "COLOR",
+        )
         for number in range(1002, 1101):
             Path(name, f"mask.{number}.png").hardlink_to(first)
         bpy.ops.image.open(filepath=str(first), use_udim_detecting=True)
         (mask,) = (x for x in bpy.data.images if x.source == "TILED")
-        time = seconds(lambda: print(api.compensate_stretch(obj, mask, [10], folder=Path(name, "out"))))
+        time = seconds(
+            lambda: print(api.compensate_stretch(obj, mask, [10], folder=Path(name, "out")))
+        )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"{len(mask.tiles)} tiles in {len(obj.texassist.stretch.baked)} images: {time:.0f} s, {peak:.1f} GB at most")
+    print(
+        f"{len(mask.tiles)} tiles in {len(obj.texassist.stretch.baked)} images: {time:.0f} s, {peak:.1f} GB at most"
+    )
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """The direct bake against Cycles' Emit bake of the same stack, on the same threads.
 
-    python -m benchmarks.terrain [--size 2048] [--grid 513]
+python -m benchmarks.terrain [--size 2048] [--grid 513]
 """
 
 import argparse
@@ -82,7 +82,9 @@ def main() -> None:
         layers = [TerrainLayer(tiled_image(number), band) for number, band in enumerate(bands)]
         print(f"add_terrain: {seconds(lambda: api.add_terrain([obj], layers)):.3f} s")
         compare("Three tiled images", obj, options.size, folder)
-        print(f"Splat map with its PNG: {seconds(lambda: api.bake([obj], folder, 'SPLAT', size=options.size)):.2f} s")
+        print(
+            f"Splat map with its PNG: {seconds(lambda: api.bake([obj], folder, 'SPLAT', size=options.size)):.2f} s"
+        )
         print(f"One click: {seconds(lambda: api.add_terrain([obj])):.3f} s")
         compare("Procedural, with noise and cliffs", obj, options.size, folder)
 

@@ -14,7 +14,7 @@ from ..engine.progress import Progress, Steps
 from ..properties.changes import LAYERS, PREVIEW, SOURCES
 from ..workflows import startup
 from ..workflows.changes import caches, changes
-from ..workflows.display import display, redraw
+from ..workflows.display import display, redraw, show_materials
 from .ranking import is_dragging, is_rendering
 
 _STEP_SECONDS = 0.03
@@ -219,6 +219,8 @@ def _on_preview(obj: bpy.types.Object) -> None:
     if not changes.muted:
         display.problems.pop(obj.session_uid, None)
         _pending.unprepared.add(obj.session_uid)
+        if obj.texassist.stretch.preview != "OFF":
+            show_materials()
         _wake()
 
 

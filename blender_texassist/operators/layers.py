@@ -9,6 +9,7 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
 from ..properties.layers import MASK_KINDS
 from ..workflows import startup
+from ..workflows.display import show_materials
 from .base import InstantOperator, SteppedOperator, counted, hand_over
 
 

@@ -12,9 +12,10 @@ from ..nodes.stack import field_of
 from ..properties.layers import SOURCE_KINDS
 from ..scene import stored
 from ..workflows import startup
+from ..workflows.display import show_materials
 from ..workflows.presets import PRESETS
 from .base import InstantOperator
-from .layers import active_layer, chosen_objects, enter_vertex_paint, layered_object, show_materials
+from .layers import active_layer, chosen_objects, enter_vertex_paint, layered_object
 
 
 def _active_field() -> Any:

@@ -110,9 +110,7 @@ class ShadingInputs:
             1
         ].ravel()
 
-    def _sampled(
-        self, texture: tuple[int, ...], place: Sequence[Formula]
-    ) -> list[Formula]:
+    def _sampled(self, texture: tuple[int, ...], place: Sequence[Formula]) -> list[Formula]:
         texel = self.formulas.make(Op.TEXTURE, *place[:2], detail=_number(self._textures, texture))
         return [texel.then(Op.PART, detail=part) for part in range(3)]
 
@@ -137,7 +135,9 @@ class ShadingInputs:
         size = width * height * (4 if image.is_float else 1)
         first = self._texels.reserve(image, size, partial(_read_pixels, image))
         # Alpha is read as the third of the three numbers that follow red.
-        parts = self._sampled((first, alpha, width, height, not image.is_float, repeats, blocky), place)
+        parts = self._sampled(
+            (first, alpha, width, height, not image.is_float, repeats, blocky), place
+        )
         if alpha:
             return parts[2:]
         # Like Cycles, blend the stored bytes first and decode them after.
@@ -146,7 +146,9 @@ class ShadingInputs:
 
     def textures(self) -> Textures:
         texels = self._texels.values()
-        return Textures(texels, texels.view(np.int32), np.array(self._textures, np.int64).reshape(-1, 7))
+        return Textures(
+            texels, texels.view(np.int32), np.array(self._textures, np.int64).reshape(-1, 7)
+        )
 
     def columns(self) -> Columns:
         layout = np.array(self._columns, np.int64).reshape(-1, 3)

@@ -155,6 +155,6 @@ def _anchor_before_posing(obj: bpy.types.Object) -> None:
     types = [x.type for x in obj.modifiers]
     first = next((i for i, x in enumerate(types) if x in DEFORMERS), None)
     is_needed = first is not None and "SUBSURF" in types[first:]
-    if is_needed != (find_modifier(obj, "Anchor") is not None):
-        if modifier := keep_modifier(obj, "Anchor", anchor if is_needed else None):
-            obj.modifiers.move(obj.modifiers.find(modifier.name), first)
+    is_new = find_modifier(obj, "Anchor") is None
+    if (modifier := keep_modifier(obj, "Anchor", anchor if is_needed else None)) and is_new:
+        obj.modifiers.move(obj.modifiers.find(modifier.name), first)

@@ -75,6 +75,14 @@ def _selection() -> frozenset[int]:
 display = Display()
 
 
+def show_materials() -> None:
+    """Solid shading would show nothing of what the artist just asked for."""
+    space = bpy.context.space_data
+    is_solid = space and space.type == "VIEW_3D" and space.shading.type in {"SOLID", "WIREFRAME"}
+    if is_solid and bpy.context.scene.render.engine != "BLENDER_WORKBENCH":
+        space.shading.type = "MATERIAL"
+
+
 def redraw() -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:

@@ -4,13 +4,16 @@ import bpy
 import numpy as np
 import pytest
 
+from benchmarks.cloths import discs
 from benchmarks.levels import load_level
 from benchmarks.quality import play
 from benchmarks.scenes import FORMS, Blockout, empty_scene
 from blender_texassist import api
 from blender_texassist.properties.preferences import preferences
 from blender_texassist.scene.files import open_file
+from blender_texassist.scene.mesh_values import visible_meshes
 from tests.building import box
+from tests.looking import picture
 from tests.shared_data import SHARED, needs_shared
 
 pytestmark = needs_shared
@@ -56,3 +59,19 @@ def test_pandoras_slots_vote_as_the_materials_they_really_are():
     open_file(SHARED / "models/pandora.obj")
     assert len(bpy.data.materials) == 206
     assert len(api.rank(box(), 0)) == 35
+
+
+@pytest.mark.parametrize(("name", "most"), [("Fox", 0.4), ("Knight", 0.9), ("George", 0.9)])
+def test_skinned_models_lose_strain(tmp_path, name, most):
+    open_file(SHARED / f"models/{name}.glb")
+    obj = max((x for x in visible_meshes() if x.modifiers), key=lambda x: len(x.data.polygons))
+    report = api.compensate_stretch(obj, picture("Mask", discs(1024, 50)), [5, 12], folder=tmp_path)
+    assert 0 < report.strain_after < most * report.strain_before
+
+
+def test_spot_is_reached_across_its_uv_seams():
+    open_file(SHARED / "models/spot_triangulated.obj")
+    (spot,) = visible_meshes()
+    whole = api.surface_distance(spot, [(0, 1, 0.3)])
+    spot.modifiers.new("", "EDGE_SPLIT").split_angle = 0
+    assert api.surface_distance(spot, [(0, 1, 0.3)]) == pytest.approx(whole, rel=1e-3)

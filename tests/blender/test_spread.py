@@ -13,10 +13,28 @@ from blender_texassist import api
 from blender_texassist.api import TerrainLayer, TexAssistError
 from blender_texassist.nodes.stack import slider_node
 from blender_texassist.scene.material_content import content
-from blender_texassist.scene.mesh_values import evaluated, read_values, world_positions, write_values
+from blender_texassist.scene.mesh_values import (
+    evaluated,
+    read_values,
+    world_positions,
+    write_values,
+)
 from blender_texassist.scene.shapes import indexed_mesh
 from blender_texassist.workflows.presets import PRESETS
-from tests.building import HOUSE, box, edit, from_bmesh, give, house, link, material, reopen, save, shown, snapshot
+from tests.building import (
+    HOUSE,
+    box,
+    edit,
+    from_bmesh,
+    give,
+    house,
+    link,
+    material,
+    reopen,
+    save,
+    shown,
+    snapshot,
+)
 from tests.looking import from_above, glowing, ground, pixel_places, primaries, read
 
 
@@ -34,7 +52,9 @@ def stored_distances(obj, spread):
 
 def plain(obj, sources, look, reach, **options):
     """With a crisp and even front."""
-    spread = api.add_spread([obj] if not isinstance(obj, list) else obj, sources, look, reach=reach, **options)
+    spread = api.add_spread(
+        [obj] if not isinstance(obj, list) else obj, sources, look, reach=reach, **options
+    )
     nodes = spread.reach[0].id_data.nodes
     nodes[spread.reach[0].node.name.replace("Spread", "Noise")].inputs["Amount"].default_value = 0
     spread.reach[0].node.inputs["Softness"].default_value = 0
@@ -85,7 +105,9 @@ def test_a_cylinder_with_ngon_caps():
     x, y, z = places(obj).T
     around = np.abs(np.arctan2(x, y)) * 96 * np.sin(pi / 96) / pi
     distance = api.surface_distance(obj, (0, 1, 0))
-    assert distance[np.abs(z) < 3] == pytest.approx(np.hypot(around, z)[np.abs(z) < 3], rel=2e-3, abs=1e-5)
+    assert distance[np.abs(z) < 3] == pytest.approx(
+        np.hypot(around, z)[np.abs(z) < 3], rel=2e-3, abs=1e-5
+    )
 
 
 def test_modifiers_count_and_the_result_is_for_the_meshs_own_vertices():
@@ -95,7 +117,9 @@ def test_modifiers_count_and_the_result_is_for_the_meshs_own_vertices():
     obj.modifiers.new("", "MIRROR")
     obj.modifiers.new("", "SUBSURF").subdivision_type = "SIMPLE"
     before, source = snapshot(), np.array((-1.5, 0.2, 0))
-    assert api.surface_distance(obj, [source]) == pytest.approx(np.linalg.norm(own - source, axis=1), rel=3e-3)
+    assert api.surface_distance(obj, [source]) == pytest.approx(
+        np.linalg.norm(own - source, axis=1), rel=3e-3
+    )
     everywhere = api.surface_distance(obj, [source], after_modifiers=True)
     assert everywhere == pytest.approx(np.linalg.norm(places(obj) - source, axis=1), rel=3e-3)
     assert snapshot() == before
@@ -115,7 +139,11 @@ def test_a_front_does_not_jump_between_two_near_limbs(tmp_path):
     obj = floor(41)
     mesh = bmesh.new()
     mesh.from_mesh(obj.data)
-    slit = [x for x in mesh.faces if 0 < x.calc_center_median().x < 0.05 and x.calc_center_median().y > -0.5]
+    slit = [
+        x
+        for x in mesh.faces
+        if 0 < x.calc_center_median().x < 0.05 and x.calc_center_median().y > -0.5
+    ]
     bmesh.ops.delete(mesh, geom=slit, context="FACES")
     mesh.to_mesh(obj.data)
     spread = plain(obj, [(-0.1, 0.9, 0)], primaries()[0], 1.0, gap=0.2)
@@ -177,7 +205,10 @@ def test_each_kind_of_source(tmp_path):
         (link("Empty", None, (0.3, 0.4, 1)), np.hypot(x - 0.3, y - 0.4)),
         (curve([(-0.5, 0.1, 0.3), (0.5, 0.1, 0.3)]), np.hypot((np.abs(x) - 0.5).clip(0), y - 0.1)),
         (post, from_square(0.5, 0.5, 0.15)),
-        (material("Bolt"), np.minimum(from_square(-0.75, -0.75, 0.25), from_square(-0.5, 0.5, 0.1))),
+        (
+            material("Bolt"),
+            np.minimum(from_square(-0.75, -0.75, 0.25), from_square(-0.5, 0.5, 0.1)),
+        ),
     ):
         plain(obj, [source], red, 0.4)
         if bpy.context.mode != "OBJECT":
@@ -191,7 +222,9 @@ def test_selected_edges_do_not_fill_the_face_between_them(tmp_path):
     for items in (obj.data.polygons, obj.data.edges, obj.data.vertices):
         items.foreach_set("select", [False] * len(items))
     for edge in (x for x in obj.data.edges if 0 in x.vertices):
-        edge.select = obj.data.vertices[edge.vertices[0]].select = obj.data.vertices[edge.vertices[1]].select = True
+        edge.select = obj.data.vertices[edge.vertices[0]].select = obj.data.vertices[
+            edge.vertices[1]
+        ].select = True
     plain(obj, ["SELECTION"], primaries()[0], 0.3)
     assert_shows_front(from_above(tmp_path)[..., 0], np.minimum(*pixel_places()) + 1, 0.3)
 
@@ -205,7 +238,11 @@ def test_two_fields_drive_two_materials_over_a_terrain(tmp_path):
     assert seen.sum(axis=-1) == pytest.approx(1, abs=1e-4)
     assert_shows_front(seen[..., 1], np.hypot(x - 0.1, y), 0.3)
     uncovered = np.hypot(x - 0.1, y) > 0.31
-    assert_shows_front(seen[uncovered, 0], np.minimum(np.hypot(x + 0.5, y), np.hypot(x - 0.5, y - 0.8))[uncovered], 0.5)
+    assert_shows_front(
+        seen[uncovered, 0],
+        np.minimum(np.hypot(x + 0.5, y), np.hypot(x - 0.5, y - 0.8))[uncovered],
+        0.5,
+    )
 
 
 def test_a_gap_carries_a_front_across_objects_that_share_a_mesh(tmp_path):
@@ -258,7 +295,9 @@ def test_flow_points_away_from_the_source_and_carries_the_material(tmp_path):
     away = places(obj) - (-1, 0, 0)
     is_far = np.linalg.norm(away, axis=1) > 0.4
     flow = read_values(obj.data, spread.flow)[is_far]
-    assert flow == pytest.approx(away[is_far] / np.linalg.norm(away[is_far], axis=1, keepdims=True), abs=0.04)
+    assert flow == pytest.approx(
+        away[is_far] / np.linalg.norm(away[is_far], axis=1, keepdims=True), abs=0.04
+    )
     layer = obj.texassist.stack.texassist.layers[0]
     layer.material = glowing("Stripe", lambda g: abs(g.geometry("Position").parts()[0] - 0.3) < 0.1)
     layer.flows = True
@@ -320,7 +359,9 @@ def test_holes_isolines_and_a_baked_field(tmp_path):
     bpy.context.view_layer.objects.active = obj
     bpy.ops.texassist.add_front(holes=True)
     seen = from_above(tmp_path)
-    assert seen[[32, 32, 0], [32, 55, 0]] == pytest.approx(np.array([(0, 0, 0), (1, 0, 0), (0, 0, 1)]), abs=0.01)
+    assert seen[[32, 32, 0], [32, 55, 0]] == pytest.approx(
+        np.array([(0, 0, 0), (1, 0, 0), (0, 0, 1)]), abs=0.01
+    )
     field_of(obj).show_isolines = True
     assert from_above(tmp_path).max() == 0  # it is lit, and there is no light
     field = read(api.bake([obj], tmp_path, "FIELDS", size=64)[0])
@@ -348,7 +389,9 @@ def test_bad_sources_are_named_and_change_nothing():
     with pytest.raises(TexAssistError, match="no source to measure from"):
         api.surface_distance(obj, [])
     with pytest.raises(TexAssistError, match="no face with any area"):
-        api.surface_distance(link("Line", indexed_mesh("Line", np.zeros((3, 3)), np.array([[0, 1, 2]]))), [(0, 0, 0)])
+        api.surface_distance(
+            link("Line", indexed_mesh("Line", np.zeros((3, 3)), np.array([[0, 1, 2]]))), [(0, 0, 0)]
+        )
 
 
 def test_the_operators_add_and_remove_sources():

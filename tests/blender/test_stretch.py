@@ -7,6 +7,7 @@ from mathutils import Matrix
 from scipy import ndimage
 
 import blender_texassist
+from benchmarks.cloths import discs
 from blender_texassist import api
 from blender_texassist.api import TexAssistError
 from blender_texassist.engine.progress import drain
@@ -16,7 +17,6 @@ from blender_texassist.scene.material_content import content
 from blender_texassist.workflows.stretch import compensate_stretch
 from tests.building import link, reopen, save, shown, snapshot, uvs
 from tests.looking import from_above, glowing, ground, picture
-from benchmarks.cloths import discs
 
 STRETCH, SHEAR = Matrix.Diagonal((1.5, 1, 1)), Matrix(((1, 0.5, 0), (0, 1, 0), (0, 0, 1)))
 
@@ -167,7 +167,9 @@ def test_seams_and_faces_without_uv_area_do_not_move(tmp_path):
     obj.data.materials[0] = glowing("Place", lambda g: g.node("UVMap"))
     views = [((0.0, 0.0), 0.002), ((-1.31, -0.87), 0.05)]
     bpy.context.scene.frame_set(3)
-    before = [from_above(tmp_path, width, 8, centre) for centre, width in [*views, ((0.5, 0.1), 0.3)]]
+    before = [
+        from_above(tmp_path, width, 8, centre) for centre, width in [*views, ((0.5, 0.1), 0.3)]
+    ]
     api.compensate_stretch(obj, mask, [3])
     for (centre, width), was in zip(views, before, strict=False):
         assert from_above(tmp_path, width, 8, centre) == pytest.approx(was, abs=1e-4)
@@ -177,7 +179,9 @@ def test_seams_and_faces_without_uv_area_do_not_move(tmp_path):
 def test_normals_turn_with_their_feature(tmp_path):
     obj, mask = sheet(SHEAR)
     leaning = picture("Leaning", np.full((4, 4, 3), (0.8, 0.5, 0.9)), is_data=True)
-    obj.data.materials[0] = glowing("Normal", lambda g: g.node("NormalMap", {"Color": g.node("TexImage", image=leaning)}) + 1.0)
+    obj.data.materials[0] = glowing(
+        "Normal", lambda g: g.node("NormalMap", {"Color": g.node("TexImage", image=leaning)}) + 1.0
+    )
     api.compensate_stretch(obj, mask, [3])
     bpy.context.scene.frame_set(3)
     x, y, _ = from_above(tmp_path, 0.01, 4)[1, 1] - 1

@@ -18,12 +18,16 @@ def coat_of(points, triangles, **options):
     corners = np.arange(np.size(triangles), dtype=np.int32).reshape(-1, 3)
     vertices = np.ravel(triangles).astype(np.int32)
     owner = np.zeros(len(points), np.int32)
-    return Coat(Meshes(np.array(points, float), owner, vertices, corners, corners[:, 0] // 3), **options)
+    return Coat(
+        Meshes(np.array(points, float), owner, vertices, corners, corners[:, 0] // 3), **options
+    )
 
 
 def both(coat, *sources, tolerance=0.0):
     origins = Origins(np.array(sources, float))
-    return drain(coat.skin.precisely(origins, tolerance))[coat.vertex], coat.skin.quickly(origins)[coat.vertex]
+    return drain(coat.skin.precisely(origins, tolerance))[coat.vertex], coat.skin.quickly(origins)[
+        coat.vertex
+    ]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -54,8 +58,28 @@ def test_a_lumpy_ball_agrees_with_pygeodesic(seed):
 
 
 def test_fins_doubled_faces_slivers_and_a_pinch():
-    points = [(0, 0, 0), (0, 2, 0), (-1, 1, 0), (1, 1, 0), (0, 1, 3), (2, 1, 0), (2, 2, 0), (0, 1, 0), (9, 9, 9), (np.nan, 0, 0)]
-    triangles = [(0, 1, 2), (0, 1, 3), (1, 0, 4), (3, 1, 0), (3, 5, 6), (0, 7, 1), (2, 2, 3), (9, 0, 1)]
+    points = [
+        (0, 0, 0),
+        (0, 2, 0),
+        (-1, 1, 0),
+        (1, 1, 0),
+        (0, 1, 3),
+        (2, 1, 0),
+        (2, 2, 0),
+        (0, 1, 0),
+        (9, 9, 9),
+        (np.nan, 0, 0),
+    ]
+    triangles = [
+        (0, 1, 2),
+        (0, 1, 3),
+        (1, 0, 4),
+        (3, 1, 0),
+        (3, 5, 6),
+        (0, 7, 1),
+        (2, 2, 3),
+        (9, 0, 1),
+    ]
     for distance in both(coat_of(points, triangles), (-1, 1, 0)):
         assert distance[[3, 4, 5, 6]] == pytest.approx([2, 4, 3, 2 + np.sqrt(2)], rel=1e-3)
         assert np.isinf(distance[8:]).all()
@@ -63,7 +87,9 @@ def test_fins_doubled_faces_slivers_and_a_pinch():
 
 def test_vertices_a_rounding_error_apart_are_one():
     points = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1e-7, 0), (1, 1, 0), (1e-7, 1, 0)])
-    assert both(coat_of(points, [(0, 1, 2), (3, 4, 5)]), (0, 0, 0))[0][4] == pytest.approx(np.sqrt(2))
+    assert both(coat_of(points, [(0, 1, 2), (3, 4, 5)]), (0, 0, 0))[0][4] == pytest.approx(
+        np.sqrt(2)
+    )
 
 
 def test_a_gap_joins_parts_that_pass_through_each_other():
@@ -78,13 +104,20 @@ def test_refining_keeps_the_surface_whole():
     fine = refine(points, triangles, 0.4, 10**6)
     assert side_lengths(fine.points, fine.triangles).max() <= 0.4
     assert (np.bincount(number_edges(fine.triangles.ravel(), len(fine.points))[0]) == 2).all()
-    assert fine.weights @ points[triangles[fine.parent]] == pytest.approx(fine.points[fine.triangles], abs=1e-5)
-    assert measure(fine.points[fine.triangles])[0].sum() == pytest.approx(measure(points[triangles])[0].sum())
+    assert fine.weights @ points[triangles[fine.parent]] == pytest.approx(
+        fine.points[fine.triangles], abs=1e-5
+    )
+    assert measure(fine.points[fine.triangles])[0].sum() == pytest.approx(
+        measure(points[triangles])[0].sum()
+    )
 
 
 def test_the_nearest_triangle_is_found_far_from_the_origin():
     rng = np.random.default_rng(0)
-    corners, points = 1e6 + rng.normal(size=(60, 1, 3)) * 3 + rng.normal(size=(60, 3, 3)), 1e6 + rng.normal(size=(40, 3)) * 4
+    corners, points = (
+        1e6 + rng.normal(size=(60, 1, 3)) * 3 + rng.normal(size=(60, 3, 3)),
+        1e6 + rng.normal(size=(40, 3)) * 4,
+    )
     each = np.array([Finder(x[None]).nearest(points).distance for x in corners])
     finder = Finder(corners)
     found = finder.nearest(points)

@@ -43,8 +43,14 @@ def test_grey_is_partly_rigid():
 
 
 def wild_shape(rng):
-    linear, waves, sizes = np.eye(3, 2) + rng.normal(0, 0.6, (3, 2)), rng.normal(0, 7, (3, 2)), rng.normal(0, 0.08, 3)
-    return lambda u, v: np.stack([u, v], -1) @ linear.T + sizes * np.sin(np.stack([u, v], -1) @ waves.T)
+    linear, waves, sizes = (
+        np.eye(3, 2) + rng.normal(0, 0.6, (3, 2)),
+        rng.normal(0, 7, (3, 2)),
+        rng.normal(0, 0.08, 3),
+    )
+    return lambda u, v: (
+        np.stack([u, v], -1) @ linear.T + sizes * np.sin(np.stack([u, v], -1) @ waves.T)
+    )
 
 
 def wild_mask(rng):
@@ -62,12 +68,15 @@ def test_nothing_folds_or_ends_worse(seed):
     solver = cloth.solver
     for shape in (wild_shape(rng), wild_shape(rng), affine(3, 1.5, 0.2), affine(0.3), affine(0)):
         solution = solver.solve(shape(*cloth.uv.T))
-        was, now = (np.linalg.det(x[solver.triangles[:, 1:]] - x[solver.triangles[:, :1]]) for x in (solver.points, solver.points + solution.moves))
+        was, now = (
+            np.linalg.det(x[solver.triangles[:, 1:]] - x[solver.triangles[:, :1]])
+            for x in (solver.points, solver.points + solution.moves)
+        )
         assert (now / was).min() > 0
         offsets = cloth.offsets(shape)
         assert not offsets[[0, -1]].any()
         assert not offsets[:, [0, -1]].any()
-        assert folded_share(offsets) < 1e-4
+        assert folded_share(offsets) < 2e-5
         assert cloth.strain(shape, offsets) <= cloth.strain(shape, 0 * offsets) * 1.001
 
 

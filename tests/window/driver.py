@@ -12,7 +12,8 @@ import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
-PACKAGE = "bl_ext.user_default.texassist"
+from tests.window import PACKAGE
+
 FOLDER = Path(os.environ["TEXASSIST_TEST_FOLDER"])
 
 
@@ -114,6 +115,17 @@ def show_tab():
         lambda: region("UI").width > 1 and region("UI").active_panel_category != "UNSUPPORTED"
     )
     region("UI").active_panel_category = "TexAssist"
+
+
+def only_panel(shown):
+    """So that one tool's panel fits in the window; None shows them all again."""
+    for module in ("materials", "layers", "stretch"):
+        panels = part(f"panels.{module}").PANELS
+        for panel in reversed(panels):
+            if panel.is_registered:
+                bpy.utils.unregister_class(panel)
+        for panel in panels if shown in (module, None) else ():
+            bpy.utils.register_class(panel)
 
 
 def start(*scripts):

@@ -10,6 +10,8 @@ import bpy
 import bmesh
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
+from tests.window import surface_scripts  # isort: skip  (first, for its package's aliases)
+from tests.building import BLANK, HOUSE, box, edit, give, guessed, house, material, shown
 from tests.window.driver import (
     FOLDER,
     PACKAGE,
@@ -28,17 +30,6 @@ from tests.window.driver import (
     undo,
     window,
 )
-
-for name in (
-    "",
-    ".scene",
-    ".scene.material_content",
-    ".scene.mesh_state",
-    ".scene.palette",
-    ".scene.stored",
-):
-    sys.modules[f"blender_texassist{name}"] = part(name[1:]) if name else sys.modules[PACKAGE]
-from tests.building import BLANK, HOUSE, box, edit, give, guessed, house, material, shown  # noqa: E402
 
 GOLD_ROOF = ["Brick"] * 4 + ["Gold"] * 2
 
@@ -354,4 +345,4 @@ def random_walk():
     assert state() == before
 
 
-start(*(globals()[name] for name in sys.argv[sys.argv.index("--") + 1 :]))
+start(*((vars(surface_scripts) | globals())[name] for name in sys.argv[sys.argv.index("--") + 1 :]))

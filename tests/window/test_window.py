@@ -18,6 +18,10 @@ SCRIPTS = (
     "it_sleeps_during_a_drag_and_playback",
     "esc_stops_long_work_with_nothing_changed",
     "random_walk",
+    "terrain_is_one_undo_step_and_its_panel_draws",
+    "a_dragged_source_is_followed_and_then_solved_precisely",
+    "the_stretch_preview_follows_a_pose_and_a_bake_can_be_stopped",
+    "eevee_renders_as_cycles_does",
 )
 pytestmark = needs_blender
 

@@ -135,7 +135,14 @@ def _run(steps: Ints, r: Floats, textures: Textures, taps: Ints) -> None:
 
 @inlined
 def _fit_planes(
-    columns: Columns, varyings: Ints, points: Floats, t: int, left: int, bottom: int, planes: Floats, slot: int
+    columns: Columns,
+    varyings: Ints,
+    points: Floats,
+    t: int,
+    left: int,
+    bottom: int,
+    planes: Floats,
+    slot: int,
 ) -> None:
     """Each varying over one triangle: its value at the corner of the tile, and its two slopes."""
     values, layout, corners, vertices = columns
@@ -162,7 +169,13 @@ def _fit_planes(
 
 @inlined
 def _load_tile(
-    covering: Ints, left: int, bottom: int, columns: Columns, varyings: Ints, points: Floats, scratch: "_Scratch"
+    covering: Ints,
+    left: int,
+    bottom: int,
+    columns: Columns,
+    varyings: Ints,
+    points: Floats,
+    scratch: "_Scratch",
 ) -> bool:
     """Fill the registers that vary. A bare lane repeats a covered one, which allows skips."""
     r, fitted, planes, _ = scratch
@@ -172,7 +185,9 @@ def _load_tile(
         fitted[slot] = -1
     for y in range(TILE):
         for x in range(TILE):
-            t = covering[np.uint64(min(bottom + y, height - 1)), np.uint64(min(left + x, width - 1))]
+            t = covering[
+                np.uint64(min(bottom + y, height - 1)), np.uint64(min(left + x, width - 1))
+            ]
             if t < 0:
                 is_whole = False
                 continue
@@ -258,4 +273,9 @@ def _shade_rows(
                     if covering[row, place] >= 0:
                         i = np.uint32(y * TILE + x)
                         texel = red[i], green[i], blue[i], alpha[i]
-                        out[row, place, 0], out[row, place, 1], out[row, place, 2], out[row, place, 3] = texel
+                        (
+                            out[row, place, 0],
+                            out[row, place, 1],
+                            out[row, place, 2],
+                            out[row, place, 3],
+                        ) = texel

@@ -55,7 +55,9 @@ def _byte(word: int, shift: int) -> float:
 
 
 @inlined
-def sample(r: Floats, out: int, u: int, v: int, textures: Textures, number: int, taps: Ints) -> None:
+def sample(
+    r: Floats, out: int, u: int, v: int, textures: Textures, number: int, taps: Ints
+) -> None:
     """Three channels, into three registers."""
     texels, words, layout = textures
     start, channel = layout[number, 0], layout[number, 1]
@@ -68,7 +70,10 @@ def sample(r: Floats, out: int, u: int, v: int, textures: Textures, number: int,
         taps[2, i], taps[3, i], up[i] = _taps(r[v, i], height, repeats, blocky)
     if not layout[number, 4]:
         for i in range(LANES):
-            low, high = (start + channel + 4 * width * taps[2, i]), (start + channel + 4 * width * taps[3, i])
+            low, high = (
+                (start + channel + 4 * width * taps[2, i]),
+                (start + channel + 4 * width * taps[3, i]),
+            )
             left, right = 4 * taps[0, i], 4 * taps[1, i]
             for k in range(3):
                 a, b = texels[np.uint64(low + left + k)], texels[np.uint64(low + right + k)]

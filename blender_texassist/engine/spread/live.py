@@ -13,7 +13,7 @@ from ..compiling import inlined, kernel, lean_kernel
 from .queue import Queue, new_queue, pop, push
 from .surface import Seeds, Surface, after, before, seed_place
 
-_WORTH_REDOING = 0.02  # of a step: a smaller gain is kept, and not passed on
+_WORTH_REDOING = 0.01  # of the edge that it came over: a smaller gain is kept, and not passed on
 
 
 class LiveSolver:
@@ -65,6 +65,28 @@ def _beyond(here: float, there: float, base: float, x: float, y: float) -> float
     return math.sqrt((x - sx) ** 2 + (y + depth) ** 2)
 
 
+@inlined
+def _improve(
+    v: int,
+    length: float,
+    edge: float,
+    distance: Floats,
+    passed: Floats,
+    is_waiting: Bools,
+    queue: Queue,
+    now: int,
+    scale: float,
+) -> int:
+    """Returns how many that adds to the queue."""
+    own = np.uint32(v)
+    distance[own] = length
+    if is_waiting[own] or passed[own] - length <= _WORTH_REDOING * edge:
+        return 0
+    is_waiting[own] = True
+    push(queue.ends, queue.behind, now, v, length * scale)
+    return 1
+
+
 @lean_kernel
 def _march(
     surface: Surface,
@@ -77,7 +99,7 @@ def _march(
     is_waiting: Bools,
 ) -> None:
     """`passed` is the distance that each vertex last passed on to its neighbours."""
-    start, links, scale = surface.fan_start, surface.links, 1.0 / surface.step
+    start, links, scale = surface.fan_start, surface.links, 0.5 / surface.step
     lists, behind = queue.ends, queue.behind
     for i in range(len(seeds.vertices)):
         distance[seeds.vertices[i]] = min(distance[seeds.vertices[i]], seeds.distances[i])
@@ -85,6 +107,18 @@ def _march(
         for edge in range(3 * seeds.triangles[i], 3 * seeds.triangles[i] + 3):
             x, y = seed_place(surface.shape, seeds.weights, i, edge)
             distance[surface.vertex[edge]] = min(distance[surface.vertex[edge]], math.hypot(x, y))
+            # The corners beyond may be nearer than these, and would not be marched to.
+            other, length = surface.radial[edge], surface.shape[edge, 0]
+            while other != edge:
+                along = x if surface.vertex[other] == surface.vertex[edge] else length - x
+                cx, cy, corner = (
+                    surface.shape[other, 1],
+                    surface.shape[other, 2],
+                    surface.vertex[before(other)],
+                )
+                if 0 <= along * cy + cx * y <= length * (y + cy):
+                    distance[corner] = min(distance[corner], math.hypot(cx - along, cy + y))
+                other = surface.radial[other]
     now = queued = 0
     for v in range(len(distance)):
         if distance[v] < np.inf:
@@ -98,24 +132,26 @@ def _march(
         is_waiting[v] = False
         for spoke in range(np.uint32(start[v]), np.uint32(start[v + 1])):
             b, c = np.uint32(ends[spoke, 0]), np.uint32(ends[spoke, 1])
-            to_b, to_c = float(shapes[spoke, 0]), float(shapes[spoke, 1])
-            if distance[b] > distance[c]:
-                b, c, to_b, to_c = c, b, to_c, to_b
-            # Only the farther of the two can gain from the other, and either from the edge.
-            for target, is_farther in ((b, False), (c, True)):
-                best = here + (to_c if is_farther else to_b)
-                if is_farther and distance[b] < np.inf and distance[c] > min(here, distance[b]):
-                    x, y = to_c * shapes[spoke, 2], to_c * shapes[spoke, 3]
-                    best = min(best, _beyond(here, distance[b], to_b, x, y))
-                if best < distance[target]:
-                    distance[target] = best
-                    if not is_waiting[target] and (passed[target] - best) * scale > _WORTH_REDOING:
-                        push(lists, behind, now, int(target), best * scale)
-                        is_waiting[target], queued = True, queued + 1
+            # The corner that had its turn first helps the other. Skipping those behind is slower.
+            swaps = np.uint32(passed[b] > passed[c])
+            b, c = np.uint32(ends[spoke, swaps]), np.uint32(ends[spoke, 1 - swaps])
+            near, far = distance[b], distance[c]
+            to_b, to_c = float(shapes[spoke, swaps]), float(shapes[spoke, 1 - swaps])
+            across = here + to_c
+            if passed[b] < np.inf:
+                x, y = to_c * shapes[spoke, 2], to_c * shapes[spoke, 3]
+                across = min(across, _beyond(here, near, to_b, x, y))
+            if here + to_b < near:
+                queued += _improve(
+                    int(b), here + to_b, to_b, distance, passed, is_waiting, queue, now, scale
+                )
+            if across < far:
+                queued += _improve(
+                    int(c), across, to_c, distance, passed, is_waiting, queue, now, scale
+                )
         for link in range(links.start[v], links.start[v + 1]):
             other, best = links.to[link], here + links.length[link]
             if best < distance[other]:
-                distance[other] = best
-                if not is_waiting[other]:
-                    push(lists, behind, now, other, best * scale)
-                    is_waiting[other], queued = True, queued + 1
+                queued += _improve(
+                    int(other), best, 0.0, distance, passed, is_waiting, queue, now, scale
+                )

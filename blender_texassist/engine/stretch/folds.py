@@ -53,6 +53,6 @@ def stiffen(
             for axis in range(2):
                 middle = 0.0 if is_held else (moves[a, axis] + moves[b, axis] + moves[c, axis]) / 3
                 for v in (a, b, c):
-                    moves[v, axis] = middle + (moves[v, axis] - middle) * share * share
+                    moves[v, axis] = middle + (moves[v, axis] - middle) * share
         if is_done:
             return

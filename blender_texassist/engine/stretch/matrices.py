@@ -24,8 +24,13 @@ def times(a: Matrix, b: Matrix) -> Matrix:
 
 
 @inlined
+def determinant(a: Matrix) -> float:
+    return a[0] * a[3] - a[1] * a[2]
+
+
+@inlined
 def inverse(a: Matrix) -> Matrix:
-    scale = 1.0 / (a[0] * a[3] - a[1] * a[2])
+    scale = 1.0 / determinant(a)
     return a[3] * scale, -a[1] * scale, -a[2] * scale, a[0] * scale
 
 

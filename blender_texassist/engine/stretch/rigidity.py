@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..compiling import inlined, kernel, lean_kernel
 from ..geometry.raster import barycentric, point
-from ..geometry.vectors import Vector, along, dot, minus, norm, normalized, row, store
-from .matrices import Matrix, inverse, matrix, sides, strain, times
+from ..geometry.vectors import Vector, along, dot, minus, norm, normalized, row, scaled, store
+from .matrices import Matrix, determinant, inverse, matrix, sides, strain, times
 
 _LONGEST_WALK = 200
 _MOST_CHANGE = 3.0  # of a gradient: where the mesh collapses, no amount would be enough
@@ -144,11 +144,17 @@ def add_forces(
     room: Floats,
     forces: Floats,
 ) -> None:
-    """The pull of each triangle towards the gradient that keeps its shape."""
+    """The pull of each triangle towards the gradient that keeps its shape.
+
+    `room` (2, F) is the share of its growth that each feature may have, and of its whole change.
+    """
     triangles = features.triangles
     for t in range(len(triangles)):
         f, from_pixels = features.feature[t], matrix(features.from_pixels, t)
         shape, across, up = _laid_flat(lifted, triangles, t)
+        moved = sides(places, triangles, t)
+        if determinant(moved) * determinant(from_pixels) < 0:  # folded for now, by the last round
+            shape, up = (shape[0], shape[1], 0.0, -shape[3]), scaled(up, -1.0)
         first = _turned(rotations, f, row(features.frames, 2 * t))
         second = _turned(rotations, f, row(features.frames, 2 * t + 1))
         cosine, sine = dot(across, first) + dot(up, second), dot(up, first) - dot(across, second)
@@ -156,13 +162,13 @@ def add_forces(
         wanted = times(
             (cosine * scale, -sine * scale, sine * scale, cosine * scale), matrix(features.flat, t)
         )
-        g = times(times(sides(places, triangles, t), inverse(shape)), times(wanted, from_pixels))
+        g = times(times(moved, inverse(shape)), times(wanted, from_pixels))
         size = math.sqrt((g[0] - 1) ** 2 + g[1] ** 2 + g[2] ** 2 + (g[3] - 1) ** 2)
         if not size < np.inf:
             continue
-        change = _eased((g[0] - 1, g[1], g[2], g[3] - 1), room[f])
+        change = _eased((g[0] - 1, g[1], g[2], g[3] - 1), room[0, f])
         pull = times(change, (from_pixels[0], from_pixels[2], from_pixels[1], from_pixels[3]))
-        weight = features.weight[t] * min(1.0, _MOST_CHANGE / size)
+        weight = features.weight[t] * room[1, f] * min(1.0, _MOST_CHANGE / size)
         for axis in range(2):
             b, c = (
                 (pull[2] * weight, pull[3] * weight)
@@ -175,18 +181,19 @@ def add_forces(
 
 
 @kernel
-def measure(features: Features, places: Floats, lifted: Floats) -> tuple[Floats, Floats]:
-    """Each triangle's strain, and the angle from the mesh's U direction to the texture's."""
-    strains, twists = np.zeros(len(features.triangles)), np.zeros(len(features.triangles))
+def measure(features: Features, places: Floats, lifted: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each triangle's strain, its turn from the mesh's U direction, and its growth in UV area."""
+    count = len(features.triangles)
+    strains, twists, growths = np.zeros(count), np.zeros(count), np.empty(count)
     for t in range(len(strains)):
         shape = _laid_flat(lifted, features.triangles, t)[0]
-        mesh = times(shape, inverse(sides(places, features.triangles, t)))
+        moved = sides(places, features.triangles, t)
+        mesh = times(shape, inverse(moved))
+        growths[t] = determinant(moved) * determinant(matrix(features.from_pixels, t))
         texture = times(shape, matrix(features.from_pixels, t))
-        turn = (mesh[0] * texture[2] - mesh[2] * texture[0]) * np.sign(
-            mesh[0] * mesh[3] - mesh[1] * mesh[2]
-        )
+        turn = (mesh[0] * texture[2] - mesh[2] * texture[0]) * np.sign(determinant(mesh))
         twist = math.atan2(turn, mesh[0] * texture[0] + mesh[2] * texture[2])
         stretched = strain(times(shape, inverse(matrix(features.flat, t))))
         if stretched < np.inf and abs(twist) < np.inf:
             strains[t], twists[t] = stretched, twist
-    return strains, twists
+    return strains, twists, growths

@@ -19,6 +19,7 @@ _STIFFEST = 10_000.0  # times the gaps
 _CENTRE_WEIGHT = 10.0
 # The thinnest that a gap may get: as features give way, then as it stiffens, and at the very least.
 _THINNEST = 0.12, 0.06, 0.02
+_LEAST_GAIN, _FADE = 0.05, 0.2  # shares of the strain: gains between the one and their sum fade in
 
 
 class Solution(NamedTuple):
@@ -120,10 +121,11 @@ class Solver:
         places, lifted = self.points, self._lifted(pose, self.points)
         before = measure(features, places, lifted)[0]
         rotations = feature_rotations(features, self._feature_count, self._rest, lifted)
-        moves, room = np.zeros_like(places), np.ones(self._feature_count)
+        moves, room = np.zeros_like(places), np.ones((2, self._feature_count))
         for number in range(ROUNDS):
             if number:
-                room *= least_allowed(
+                # Growth gives way first, and the rest only if that was not enough.
+                room[int(number == ROUNDS - 1)] *= least_allowed(
                     moves, *folding, _THINNEST[0], self._feature_at, self._feature_count
                 )
                 lifted = self._lifted(pose, places := self.points + moves)
@@ -134,20 +136,24 @@ class Solver:
         moves *= least_allowed(moves, *folding, _THINNEST[2], self._piece_at, self._piece_count)[
             self._piece_at, None
         ]
-        after, twist = self._measured(pose, moves)
+        after, twist, growth = self._measured(pose, moves)
 
         # A piece that would hardly gain fades out, and so is never left worse than it was.
-        had, has = (
-            np.bincount(self._piece, self._rigid_area * x, self._piece_count)
-            for x in (before, after)
-        )
-        kept = np.where(had > 0, ((had - has) / (0.1 * had + 1e-300)).clip(0, 1), 1.0)
+        had = self._piece_means(before, self._rigid_area)
+        has = np.maximum(*(self._piece_means(after, self._rigid_area * x) for x in (1.0, growth)))
+        kept = np.where(had > 0, (1 - has / (had + 1e-300) - _LEAST_GAIN) / _FADE, 1.0).clip(0, 1)
         if kept.min() < 1:
             moves *= kept[self._piece_at, None]
-            after, twist = self._measured(pose, moves)
+            after, twist, _ = self._measured(pose, moves)
         return Solution(moves, before, after, twist)
 
-    def _measured(self, pose: Floats, moves: Floats) -> tuple[Floats, Floats]:
+    def _piece_means(self, values: Floats, weights: Floats) -> Floats:
+        sums, totals = (
+            np.bincount(self._piece, x, self._piece_count) for x in (values * weights, weights)
+        )
+        return sums / (totals + 1e-300)
+
+    def _measured(self, pose: Floats, moves: Floats) -> tuple[Floats, Floats, Floats]:
         return measure(self._features, self.points + moves, self._lifted(pose, self.points + moves))
 
     def strain_sums(self, solution: Solution) -> Floats:
