@@ -15,12 +15,16 @@ from blender_texassist.engine.terrain.grids import grid_mesh
 Shape = Callable[[Floats, Floats], Floats]  # from U and V to places in space
 
 
+def _cells(width: int, height: int) -> Floats:
+    return np.mgrid[:height, :width][::-1].transpose(1, 2, 0)
+
+
 def discs(
     side: int = 512, across: int = 8, cover: float = 0.33, jitter: float = 0.0, seed: int = 0
 ) -> Floats:
     """`jitter` is a share of the distance between them."""
     radius = np.sqrt(cover / np.pi) / across
-    cells = np.stack(np.mgrid[:across, :across][::-1], axis=-1)
+    cells = _cells(across, across)
     centres = (
         cells + 0.5 + np.random.default_rng(seed).uniform(-jitter, jitter, cells.shape)
     ) / across
@@ -34,7 +38,7 @@ SCARS = (((0.15, 0.2), (0.75, 0.3)), ((0.2, 0.45), (0.45, 0.85)), ((0.6, 0.5), (
 
 
 def scars(side: int = 512, width: float = 0.012) -> Floats:
-    places = (np.stack(np.mgrid[:side, :side][::-1], axis=-1) + 0.5) / side
+    places = (_cells(side, side) + 0.5) / side
     mask = np.zeros((side, side))
     for start, end in np.array(SCARS):
         share = ((places - start) @ (end - start) / ((end - start) ** 2).sum()).clip(0, 1)
@@ -133,7 +137,7 @@ class Cloth(NamedTuple):
 
 def texel_places(image: Floats) -> Floats:
     height, width = image.shape[:2]
-    return (np.stack(np.mgrid[:height, :width][::-1], axis=-1) + 0.5) / (width, height)
+    return (_cells(width, height) + 0.5) / (width, height)
 
 
 def sample(image: Floats, uv: Floats) -> Floats:

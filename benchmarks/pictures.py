@@ -15,7 +15,7 @@ from mathutils import Vector
 from PIL import Image
 from scipy.spatial import cKDTree
 
-from blender_texassist import api
+from blender_texassist import api, register
 from blender_texassist.nodes.graph import Graph
 from blender_texassist.nodes.looks import plain_material, principled
 from blender_texassist.scene.files import open_file
@@ -154,7 +154,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("names", nargs="*", default=list(makers))
     options = parser.parse_args()
-    api.register()
+    register()
     for name in options.names:
         makers[name](options.models, options.output)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from blender_texassist import api
+from blender_texassist import api, register
 from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.geometry.groups import components
 from blender_texassist.engine.progress import drain
@@ -148,7 +148,7 @@ def main() -> None:
     parser.add_argument("models", type=Path)
     parser.add_argument("names", nargs="*", default=[*MESHES, "drag"])
     options = parser.parse_args()
-    api.register()
+    register()
     for name in options.names:
         if name == "drag":
             for mesh in ("spot", "spot", "cad", "level", "spot100k"):

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 from scipy.sparse.linalg import splu
 
-from blender_texassist import api
+from blender_texassist import api, register
 from blender_texassist.engine.stretch.drawing import draw
 from blender_texassist.engine.terrain.grids import grid_mesh
 from blender_texassist.scene.files import start_empty
@@ -74,8 +74,10 @@ def frame_times(side: int, across: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         writing = seconds(lambda: save_pixels(book, Path(folder, "frame.exr"), "HALF"), 3)
     print(
-        f"{side}, {across**2:,} features, {len(solver.points):,} points: a frame {1e3 * whole[0]:.1f} ms, "
-        f"{whole[1] / whole[0]:.1f}x scipy; its solve alone {1e3 * solving[0]:.1f} ms, {solving[1] / solving[0]:.1f}x; "
+        f"{side}, {across**2:,} features, {len(solver.points):,} points: "
+        f"a frame {1e3 * whole[0]:.1f} ms, "
+        f"{whole[1] / whole[0]:.1f}x scipy; "
+        f"its solve alone {1e3 * solving[0]:.1f} ms, {solving[1] / solving[0]:.1f}x; "
         f"its file {1e3 * writing:.0f} ms; the rest pose {preparing:.2f} s"
     )
 
@@ -110,7 +112,8 @@ def tiles() -> None:
         )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(
-        f"{len(mask.tiles)} tiles in {len(obj.texassist.stretch.baked)} images: {time:.0f} s, {peak:.1f} GB at most"
+        f"{len(mask.tiles)} tiles in {len(obj.texassist.stretch.baked)} images: "
+        f"{time:.0f} s, {peak:.1f} GB at most"
     )
 
 
@@ -118,7 +121,7 @@ def main() -> None:
     parts = {x.__name__: x for x in (strain, speed, tiles)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=["strain", "speed"])
-    api.register()
+    register()
     for name in parser.parse_args().names:
         parts[name]()
 

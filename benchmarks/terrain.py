@@ -11,7 +11,7 @@ import bpy
 import numba
 import numpy as np
 
-from blender_texassist import api
+from blender_texassist import api, register
 from blender_texassist.api import TerrainLayer
 from blender_texassist.engine.arrays import Floats
 from blender_texassist.nodes.graph import Graph
@@ -61,7 +61,8 @@ def compare(name: str, obj: bpy.types.Object, size: int, folder: Path) -> None:
         steps = np.abs(pixels_of(target) - pixels_of(image))[..., :3].max(axis=-1) * 255
     print(
         f"{name}: direct {ours:.3f} s, Cycles {theirs:.2f} s, {theirs / ours:.0f}x. "
-        f"Largest difference {steps.max():.0f}/255; {(steps > 1.5).mean():.4%} of texels past 1/255. "
+        f"Largest difference {steps.max():.0f}/255; "
+        f"{(steps > 1.5).mean():.4%} of texels past 1/255. "
         f"api.bake with its PNG {whole:.2f} s."
     )
 
@@ -71,7 +72,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=2048)
     parser.add_argument("--grid", type=int, default=513)
     options = parser.parse_args()
-    api.register()
+    register()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         np.save(folder / "hills.npy", 255 * fractal(options.grid, 9, 2.2))
@@ -82,9 +83,8 @@ def main() -> None:
         layers = [TerrainLayer(tiled_image(number), band) for number, band in enumerate(bands)]
         print(f"add_terrain: {seconds(lambda: api.add_terrain([obj], layers)):.3f} s")
         compare("Three tiled images", obj, options.size, folder)
-        print(
-            f"Splat map with its PNG: {seconds(lambda: api.bake([obj], folder, 'SPLAT', size=options.size)):.2f} s"
-        )
+        splat = seconds(lambda: api.bake([obj], folder, "SPLAT", size=options.size))
+        print(f"Splat map with its PNG: {splat:.2f} s")
         print(f"One click: {seconds(lambda: api.add_terrain([obj])):.3f} s")
         compare("Procedural, with noise and cliffs", obj, options.size, folder)
 

@@ -36,7 +36,7 @@ def _frames(text: str) -> range:
 class _NameAndNumbers(argparse.Action):
     def __call__(
         self, _parser: Any, found: argparse.Namespace, values: Any, _option: str | None = None
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         try:
             numbers = tuple(map(_number, values[1:]))
         except (ValueError, argparse.ArgumentTypeError):
@@ -93,7 +93,8 @@ def add_commands(commands: Any) -> None:
         nargs=4,
         metavar=("MATERIAL", "MIN", "OPTIMAL", "MAX"),
         **several,
-        help=f"a band of heights; MATERIAL is {_MATERIAL} (default: the file's own layers, or grass, rock and snow)",
+        help=f"a band of heights; MATERIAL is {_MATERIAL} "
+        "(default: the file's own layers, or grass, rock and snow)",
     )
     add(
         "--cliff",

@@ -4,11 +4,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 from . import kernel_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Inside kernels. Narrow numbers fill vector registers, and unsigned ones index without a check.
+real: Any = np.float32
+whole: Any = np.int32
+unsigned: Any = np.uint32
 prange: Callable[[int], range] = numba.prange
 thread_count: Callable[[], int] = numba.get_num_threads
 

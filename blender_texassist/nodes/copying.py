@@ -98,7 +98,7 @@ def _copy_settings(source: Any, copy: Any, skipped: set[str]) -> None:
 
 
 def _copy_items(items: Any, copies: Any) -> None:
-    """The stops of a ramp and the points of a curve sort themselves, so they go in from the left."""
+    """A ramp's stops sort themselves, so they go in from the left."""
     first = items[0] if len(items) else None
     if isinstance(first, bpy.types.ColorRampElement):
         copies.remove(copies[1])

@@ -132,12 +132,13 @@ def curvature(g: Graph, given: Value) -> dict[str, Value]:
     _CHAIN,
     Port("Distance"),
     Port("Shift"),
+    Port("Growth", "Float", 1.0),
     _length("Reach", 1.0, "How far the front is from its sources, along the surface"),
     _length("Softness", 0.05, "The width of the front", 0.0),
 )
 def spread(g: Graph, given: Value) -> dict[str, Value]:
     # The noise and the softness grow with the front, so that a reach of 0 shows nothing.
-    reach = given["Reach"]
+    reach = given["Reach"] * given["Growth"]
     shift = g.math("MAXIMUM", given["Shift"], reach * -1.0)
     softness = g.math("MINIMUM", given["Softness"], reach)
     outside = given["Distance"] + shift - reach + (reach < 1e-9) * 1.0

@@ -45,14 +45,28 @@ def _mapping(_g: Graph, given: Value) -> dict[str, Value]:
     return {"Tile Size": given["Tile Size"], "Flow": flow, "Time": given["Time"]}
 
 
+@shared_group(
+    "Growth", Port("Growth", "Float", 1.0, "Scales the reach of all the fronts", "", (0.0, 1e9))
+)
+def _growth(_g: Graph, given: Value) -> dict[str, Value]:
+    return {"Growth": given["Growth"]}
+
+
+def growth_node(field: Field) -> bpy.types.Node:
+    tree, name = field.id_data, f"{field.number} Growth"
+    if name not in tree.nodes:
+        Graph(tree).group(_growth()).node.name = name
+    return tree.nodes[name]
+
+
 def new_stack(name: str) -> bpy.types.NodeTree:
     tree = new_group(name, _PORTS, _PORTS)
     tree.texassist.version = stored.VERSION
     return tree
 
 
-def slider_node(layer: Layer, kind: str) -> bpy.types.Node | None:
-    """`kind` is that of a mask, "Mapping" or "Blend"."""
+def slider_node(layer: Layer, kind: str) -> bpy.types.Node:
+    """`kind` is that of a mask, "Mapping" or "Blend". None where the layer has no such node."""
     return layer.id_data.nodes.get(f"{layer.number} {kind}")
 
 
@@ -114,7 +128,7 @@ def _field_group(field: Field) -> bpy.types.NodeTree:
 def rewire_stack(tree: bpy.types.NodeTree) -> None:
     """Make the nodes match the list of layers, with fresh copies of their materials."""
     settings, g = tree.texassist, Graph(tree)
-    numbers = {str(layer.number) for layer in settings.layers}
+    numbers = {str(x.number) for x in (*settings.layers, *settings.fields)}
     tree.links.clear()
     for node in list(tree.nodes):
         is_slider = group_kind(getattr(node, "node_tree", None)) and node.name.split()[0] in numbers
@@ -125,12 +139,13 @@ def rewire_stack(tree: bpy.types.NodeTree) -> None:
     fields = {x.number: g.group(_field_group(x)) for x in settings.fields}
     for place, (field, value) in enumerate(zip(settings.fields, fields.values(), strict=True)):
         value.node.name = f"Field {field.number}"
-        value.node.label, value.node.location = field.name, (-_COLUMN * 11, -place * 200)
+        value.node.label, value.node.location = field.name, (-_COLUMN * 11, -place * 300)
+        growth_node(field).location = -_COLUMN * 11, -place * 300 - 140
     below = group_input(tree)
     below.node.location = (-_COLUMN * 2, _ROW * 0.4)
     state, displaced, shown = None, False, shown_layers(tree)
     for row, layer in enumerate(settings.layers):
-        nodes = []
+        nodes: list[bpy.types.Node] = []
         if layer in shown:
             blend, nodes = _wire_layer(layer, fields.get(layer.field))
             g.feed_all(blend, {"Below": below, "Below Displacement": below[1], "State": state})
@@ -172,6 +187,8 @@ def _wire_layer(layer: Layer, field: Value | None) -> tuple[bpy.types.Node, list
     if "Spread" in masks:
         shift = Value(masks["Noise"].outputs["Shift"]) if "Noise" in masks else None
         g.feed_all(masks["Spread"], {"Distance": field or stored.UNREACHED, "Shift": shift})
+        if own := field_of(layer):
+            g.feed(masks["Spread"].inputs["Growth"], Value(growth_node(own).outputs[0]))
     paint = g.attribute(stored.PAINT.format(layer.number))["Fac"] if layer.is_painted else None
     nodes += [paint.node] if paint else []
 

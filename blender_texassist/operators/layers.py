@@ -7,9 +7,11 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
+from ..nodes.stack import masks_of
 from ..properties.layers import MASK_KINDS
 from ..workflows import startup
 from ..workflows.display import show_materials
+from ..workflows.dressing import members
 from .base import InstantOperator, SteppedOperator, counted, hand_over
 
 
@@ -46,17 +48,6 @@ def active_layer() -> Any:
     return layer
 
 
-def show_materials() -> None:
-    """Solid shading would show nothing of what was just added."""
-    space = bpy.context.space_data
-    if (
-        space is not None
-        and space.type == "VIEW_3D"
-        and space.shading.type in {"SOLID", "WIREFRAME"}
-    ):
-        space.shading.type = "MATERIAL"
-
-
 class LayerOperator(InstantOperator):
     tool = None
 
@@ -76,7 +67,7 @@ class TEXASSIST_OT_add_terrain(LayerOperator):
 
 
 class TEXASSIST_OT_fit_terrain(LayerOperator):
-    """Make layers of the materials that you gave to a few faces, with height and slope bands to match"""
+    """Make layers of the materials on a few faces, with height and slope bands to match"""
 
     bl_idname = "texassist.fit_terrain"
     bl_label = "Fit from Examples"
@@ -118,7 +109,7 @@ class TEXASSIST_OT_remove_layer(LayerOperator):
         if stack.texassist.layers:
             layers.rebuild(stack)
         else:
-            layers.remove_layers(layers.members(stack))
+            layers.remove_layers(members(stack))
         return ""
 
 
@@ -153,7 +144,7 @@ class TEXASSIST_OT_add_mask(LayerOperator):
         from ..workflows import layers
 
         layer = active_layer()
-        if self.kind not in layers.wiring.masks_of(layer):
+        if self.kind not in masks_of(layer):
             layers.add_mask(layer, self.kind)
             layers.rebuild(layer.id_data)
         return ""
@@ -176,13 +167,13 @@ class TEXASSIST_OT_remove_mask(LayerOperator):
 
 def enter_vertex_paint() -> None:
     obj = layered_object(bpy.context)
-    if bpy.context.mode != "PAINT_VERTEX" and obj.visible_get():
+    if bpy.context.mode != "PAINT_VERTEX" and obj and obj.visible_get():
         bpy.context.view_layer.objects.active = obj
         bpy.ops.object.mode_set(mode="VERTEX_PAINT")
 
 
 class TEXASSIST_OT_paint_layer(LayerOperator):
-    """Paint white where this layer must show, whatever the masks say. Black gives the masks their say again"""
+    """Paint white where this layer must show, whatever the masks say. Black undoes that"""
 
     bl_idname = "texassist.paint_layer"
     bl_label = "Paint"

@@ -13,6 +13,7 @@ from ..properties.layers import SOURCE_KINDS
 from ..scene import stored
 from ..workflows import startup
 from ..workflows.display import show_materials
+from ..workflows.dressing import members
 from ..workflows.presets import PRESETS
 from .base import InstantOperator
 from .layers import active_layer, chosen_objects, enter_vertex_paint, layered_object
@@ -25,7 +26,7 @@ def _active_field() -> Any:
 
 
 def _first_place(objects: list[bpy.types.Object]) -> Vector:
-    """The 3D cursor if it is on a mesh, else the middle of the view, else the place nearest the cursor."""
+    """The 3D cursor if it is on a mesh, else the middle of the view, else nearest the cursor."""
     context, found = bpy.context, []
     cursor, view = context.scene.cursor.location, getattr(context.space_data, "region_3d", None)
     for obj in (x for x in objects if x.type == "MESH" and x.data.polygons):
@@ -57,7 +58,7 @@ def _take_hold_of(obj: bpy.types.Object | None) -> None:
 
 
 class TEXASSIST_OT_add_spread(InstantOperator):
-    """Spread a material over the selected meshes: from selected empties, curves or vertices, or from a new source to drag"""
+    """Spread over the selected meshes, from selected empties, curves or vertices, or a new point"""
 
     bl_idname = "texassist.add_spread"
     bl_label = "Add Spread"
@@ -107,17 +108,18 @@ class TEXASSIST_OT_add_source(InstantOperator):
 
     def act(self) -> str:
         from ..workflows import spread
+        from ..workflows.fields import solve_field
 
         field = _active_field()
         given = {
-            "POINT": _first_place(spread.members(field.id_data)),
+            "POINT": _first_place(members(field.id_data)),
             "SELECTION": spread.SELECTION,
         }
         if self.kind not in given:  # its object or material is then chosen in the panel
             spread.blank_source(field, self.kind)
             return ""
         _take_hold_of(spread.attach_source(field, given[self.kind]).object)
-        return drain(spread.solve_field(field))
+        return drain(solve_field(field))
 
 
 class TEXASSIST_OT_remove_source(InstantOperator):
@@ -159,14 +161,14 @@ class TEXASSIST_OT_add_front(InstantOperator):
 
 
 class TEXASSIST_OT_paint_speed(InstantOperator):
-    """Paint white to speed the front and black to slow it. It is solved again when you leave Vertex Paint"""
+    """Paint white to speed the front and black to slow it. It shows once you leave Vertex Paint"""
 
     bl_idname = "texassist.paint_speed"
     bl_label = "Paint Speed"
     tool = None
 
     def act(self) -> str:
-        from ..workflows.layers import members, paintable
+        from ..workflows.layers import paintable
 
         field = _active_field()
         field.speed_map = field.speed_map or stored.SPEED.format(field.number)

@@ -26,7 +26,7 @@ def _active_mesh() -> bpy.types.Object:
 
 
 class TEXASSIST_OT_bake_stretch(SteppedOperator):
-    """Bake offsets that keep the mask's features rigid, and wire them into this object's materials. Finished frames are not baked again"""
+    """Bake offsets that keep the mask's features rigid, and wire them into the materials"""
 
     bl_idname = "texassist.bake_stretch"
     bl_label = "Bake Stretch"

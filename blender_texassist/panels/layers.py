@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..nodes.stack import ISOLINES, field_of, masks_of, slider_node, sliders
+from ..nodes.stack import ISOLINES, field_of, growth_node, masks_of, slider_node, sliders
 from ..operators.layers import layered_object
 from ..properties.layers import SOURCE_KINDS
 from ..workflows import startup
@@ -63,7 +63,7 @@ class TEXASSIST_PT_layers(Tab):
     def draw(self, context: bpy.types.Context) -> None:
         layout, obj = self.layout, layered_object(context)
         stack = obj and obj.texassist.stack
-        if not stack or all(layer.field for layer in stack.texassist.layers):
+        if not stack or not any("Height" in masks_of(x) for x in stack.texassist.layers):
             main_row(layout).operator("texassist.add_terrain", icon="RNDCURVE")
         row = layout.row(align=True) if stack else main_row(layout)
         row.operator_menu_enum("texassist.add_spread", "preset", text="Add Spread")
@@ -151,7 +151,9 @@ class TEXASSIST_PT_sources(Tab):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, field = self.layout, field_of(_active_layer(context))
-        assert field is not None
+        obj = layered_object(context)
+        assert field is not None and obj is not None
+        _draw_sliders(layout, growth_node(field))
         column = layout.column(align=True)
         for index, source in enumerate(field.sources):
             row, icon = column.row(align=True), _SOURCE_ICONS[source.kind]
@@ -175,9 +177,7 @@ class TEXASSIST_PT_sources(Tab):
         column.prop(field, "gap")
         column.prop(field, "detail")
         row = column.row(align=True)
-        row.prop_search(
-            field, "speed_map", layered_object(context).data, "attributes", text="Speed"
-        )
+        row.prop_search(field, "speed_map", obj.data, "attributes", text="Speed")
         row.operator("texassist.paint_speed", text="", icon="BRUSH_DATA")
         if field.speed_map:
             column.prop(field, "speed_contrast")

@@ -89,7 +89,7 @@ class Field(bpy.types.PropertyGroup):
     )
     detail: IntProperty(
         name="Detail",
-        description="How finely fronts are drawn inside large faces. Each step up is slower to drag",
+        description="How finely fronts are drawn inside large faces. More is slower to drag",
         default=1,
         min=1,
         max=4,
@@ -97,7 +97,7 @@ class Field(bpy.types.PropertyGroup):
     )
     speed_map: StringProperty(
         name="Speed Map",
-        description="An attribute: white speeds the front, black slows it, and mid-grey does neither",
+        description="An attribute: white speeds the front, black slows it, mid-grey does neither",
         update=announce_sources,
     )
     speed_contrast: FloatProperty(

@@ -97,7 +97,7 @@ class ShadingInputs:
             if domain == "POINT"
             else (ON_CORNERS, mesh.corner_normals)
         )
-        fill = partial(normals.foreach_get, "vector")
+        fill: Fill = partial(normals.foreach_get, "vector")
         if domain == "FACE" and np.ptp(
             self._corners[0]
         ):  # Cycles shades each flat triangle by itself

@@ -5,10 +5,11 @@ slots, and other users of either see no change.
 """
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import bpy
 
-Material = bpy.types.Material | None
+Material: TypeAlias = bpy.types.Material | None
 
 
 def is_stand_in(material: Material) -> bool:

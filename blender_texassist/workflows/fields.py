@@ -1,4 +1,4 @@
-"""Solving a stack's distance fields, and storing them where shaders and Geometry Nodes find them."""
+"""Solving a stack's distance fields, and storing them for shaders and Geometry Nodes."""
 
 import zlib
 from collections.abc import Sequence

@@ -35,9 +35,8 @@ def run_job(options: Namespace) -> None:
         options.command == "terrain"
         and source.suffix.lower() in height_maps.ARRAYS + height_maps.PICTURES
     ):
-        print(
-            f"A cell is {height_maps.open_height_map(source, options.cell, options.z_scale):g} wide."
-        )
+        cell = height_maps.open_height_map(source, options.cell, options.z_scale)
+        print(f"A cell is {cell:g} wide.")
     else:
         open_file(source)
     if bpy.context.mode != "OBJECT":
@@ -152,7 +151,8 @@ def _spread(options: Namespace, folder: Path) -> list[Path]:
     objects = [x for x in objects if x.texassist.stack and x.texassist.stack.texassist.fields]
     if not objects:
         raise TexAssistError(
-            "The file has no spread, and no source was given. Use --point, --source or --source-material."
+            "The file has no spread, and no source was given. "
+            "Use --point, --source or --source-material."
         )
     for stack in {layers.stack_of(x) for x in objects}:
         drain(layers.refresh(stack))

@@ -33,7 +33,7 @@ class Relief(NamedTuple):
     heights: Floats  # of a sample of the vertices
 
     def level(self, share: float) -> float:
-        """Between the height that this share of the ground is under, and this share of the range."""
+        """Midway between this share of the range and the top of this share of the ground."""
         span = self.highest - self.lowest
         if span < 0.004 * self.size:  # a plain, whose hills are yet to be sculpted
             return self.highest + 0.2 * self.size * share

@@ -72,7 +72,7 @@ class Rest:
         if topology(mesh := evaluated(obj).data) != self._topology:
             raise TexAssistError(
                 f'The topology of "{obj.name}" at frame {bpy.context.scene.frame_current} is not '
-                "that of its rest pose. Modifiers that add or remove faces must not change over time."
+                "that of its rest pose. Modifiers must give the same faces on every frame."
             )
         return self._placed(obj, mesh)
 
@@ -119,5 +119,6 @@ class Rest:
 def check_not_empty(found: object, obj: bpy.types.Object, mask: bpy.types.Image) -> None:
     if not found:
         raise TexAssistError(
-            f'The mask "{mask.name}" is empty where the UVs of "{obj.name}" lie. Paint the rigid features white.'
+            f'The mask "{mask.name}" is empty where the UVs of "{obj.name}" lie. '
+            "Paint the rigid features white."
         )

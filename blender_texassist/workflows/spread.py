@@ -1,7 +1,7 @@
 """Spreads: materials that travel over a surface from their sources."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import bpy
 import numpy as np
@@ -11,7 +11,7 @@ from ..engine.arrays import Floats
 from ..engine.errors import TexAssistError
 from ..engine.progress import drain
 from ..nodes.looks import make_look
-from ..nodes.stack import Field, Layer, isoline_node, masks_of
+from ..nodes.stack import Field, Layer, growth_node, isoline_node, masks_of
 from ..scene import stored
 from ..scene.material_content import is_placeholder
 from ..scene.mesh_values import (
@@ -28,7 +28,7 @@ from .relief import measure_relief
 
 SELECTION = "SELECTION"
 # A world point, an empty, a curve, a mesh that touches, a material, or SELECTION.
-Given = Sequence[float] | bpy.types.Object | bpy.types.Material | str
+Given: TypeAlias = Sequence[float] | bpy.types.Object | bpy.types.Material | str
 
 
 class Spread(NamedTuple):
@@ -37,6 +37,7 @@ class Spread(NamedTuple):
     distance: str  # the name of the attribute
     flow: str
     reach: list[bpy.types.NodeSocket]  # of each front; set its default_value, or keyframe that
+    growth: bpy.types.NodeSocket  # scales them all
     sources: list[bpy.types.Object]
 
 
@@ -141,7 +142,7 @@ def add_spread(
     reach: float | None = None,
     gap: float = 0.0,
 ) -> Spread:
-    """`look` is a material or the name of a preset. If a source reaches nothing, nothing is added."""
+    """`look` is a material or a preset. If a source reaches nothing, nothing is added."""
     objects, sources = editable_meshes(objects), list(sources)
     preset = PRESETS.get(look.upper()) if isinstance(look, str) else None
     if isinstance(look, str) and preset is None:
@@ -197,4 +198,6 @@ def add_spread(
     editing.rebuild(stack)
     reaches = [masks_of(layer)["Spread"].inputs["Reach"] for layer in settings.layers[first:]]
     names = stored.DISTANCE.format(field.number), stored.FLOW.format(field.number)
-    return Spread(*names, reaches, [x.object for x in field.sources if x.object])
+    return Spread(
+        *names, reaches, growth_node(field).inputs[0], [x.object for x in field.sources if x.object]
+    )

@@ -15,6 +15,7 @@ import numpy as np
 from ..engine.errors import TexAssistError
 from ..engine.progress import Progress, Steps
 from ..engine.stretch.drawing import draw
+from ..engine.stretch.solver import Solver
 from ..scene import stored
 from ..scene.files import file_stem, naming_the_cause
 from ..scene.images import check_writable, load_image, save_pixels
@@ -26,6 +27,7 @@ from .rest_pose import Rest, check_not_empty
 
 _LAST_FRAME = 1_048_574
 _METHOD = 1  # raise it when the solver's results change, so that a resumed bake is all of one kind
+_Record = tuple[int, bool, list[float]]  # a frame, whether it was baked now, and its strain sums
 
 
 @dataclass(frozen=True)
@@ -84,12 +86,13 @@ def compensate_stretch(
     rest_frame: int | None,
     folder: Path | None,
 ) -> Steps[StretchReport]:
-    """The materials change only after the last step. Finished frames are kept, and not baked again."""
+    """The materials change only after the last step. Finished frames are not baked again."""
     editable_meshes([obj])
     settings, listed = stretch_settings(obj), _frame_list(frames)
     yield Progress("Reading the rest pose")
     rest, folder = Rest(obj, mask, rest_frame), folder or _default_folder(obj)
-    books, records = {}, []
+    books: dict[int, Path] = {}
+    records: list[_Record] = []
     with frame_kept():
         for book in range(rest.layout.book[-1] + 1):
             stem = folder / f"offsets_{rest.arrangement:08x}_{book}"
@@ -124,9 +127,9 @@ def _bake_book(
     book: int,
     frames: Sequence[int],
     stem: Path,
-) -> Steps[list[tuple[int, bool, list[float]]]]:
-    """For each frame: whether it was baked now, and its weighted strains and their weight."""
-    layout, mask, solvers, key = rest.layout, Mask(image), {}, rest.key
+) -> Steps[list[_Record]]:
+    layout, mask, key = rest.layout, Mask(image), rest.key
+    solvers: dict[int, Solver] = {}
     books = layout.book[-1] + 1
     for number in np.flatnonzero(layout.book == book).tolist():
         yield Progress("Tracing the features", book / books)

@@ -47,7 +47,8 @@ def start_preview(obj: bpy.types.Object) -> Steps[None]:
         if solver := rest.solver(number, mask)[0]:
             solvers[number] = solver
     check_not_empty(solvers, obj, settings.mask)
-    image = new_image(f"{obj.name} preview", *rest.layout.book_size.tolist(), "FLOAT")
+    width, height = rest.layout.book_size.tolist()
+    image = new_image(f"{obj.name} preview", width, height, "FLOAT")
     rest.describe(obj, {0: image}, stored.PREVIEW_PAGE)
     wire(obj, preview=image)
     _previews[obj.session_uid] = _Preview(rest, solvers, rest.blank_book())

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..engine.arrays import Floats
 from ..engine.errors import TexAssistError
 from ..engine.terrain.bands import HEIGHT, SLOPE, fit_bands, tent
 from ..nodes.looks import make_look
@@ -173,7 +174,7 @@ def fit_terrain(objects: Sequence[bpy.types.Object]) -> list[TerrainLayer]:
     return layers
 
 
-def _examples(obj: bpy.types.Object, materials: list[bpy.types.Material]) -> tuple[np.ndarray, str]:
+def _examples(obj: bpy.types.Object, materials: list[bpy.types.Material]) -> tuple[Floats, str]:
     """Rows of (height, slope, place in `materials`), and the name of a material passed over."""
     own, (main, share), passed_over = own_materials(obj), main_slot(obj), ""
     own = [None if x is None or is_placeholder(x) else x for x in own]

@@ -159,13 +159,14 @@ def test_a_front_does_not_jump_between_two_near_limbs(tmp_path):
 def test_a_front_is_round_on_any_mesh_and_plays_without_the_add_on(tmp_path, count):
     obj = floor(count, uvs=False)
     before = places(obj)
-    spread = plain(obj, [(0.2, -0.1, 0)], primaries()[0], 0.0)
+    spread = plain(obj, [(0.2, -0.1, 0)], primaries()[0], 1.4)
     assert (field_of(obj).image is None) == (count == 130)
     assert np.array_equal(places(obj), before)
     assert not obj.data.uv_layers
-    for frame, reach in ((1, 0.0), (3, 0.7)):
-        spread.reach[0].default_value = reach
-        spread.reach[0].keyframe_insert("default_value", frame=frame)
+    for frame, growth in ((1, 0.0), (3, 0.5)):
+        spread.growth.default_value = growth
+        spread.growth.keyframe_insert("default_value", frame=frame)
+    api.refresh_layers()
     save(tmp_path / "spread.blend")
     blender_texassist.unregister()
     reopen(tmp_path / "spread.blend")

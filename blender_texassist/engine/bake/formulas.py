@@ -168,7 +168,7 @@ def schedule(results: Sequence[Formula]) -> Program:
 
 
 def _sharing_registers(steps: Ints, results: Sequence[int]) -> Ints:
-    """A step writes where a finished value was, so that a tile's work stays in the nearest cache."""
+    """A step writes where a finished value was, so that a tile's work stays in the cache."""
     last_read = {int(x): number for number, step in enumerate(steps) for x in step[2:5]}
     moved: dict[int, int] = {}
     free: list[int] = []

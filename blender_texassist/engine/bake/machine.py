@@ -6,14 +6,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiling import inlined, lean_kernel, parallel_kernel, prange, thread_count
+from ..compiling import (
+    inlined,
+    lean_kernel,
+    parallel_kernel,
+    prange,
+    real,
+    thread_count,
+    unsigned,
+    whole,
+)
 from ..geometry.raster import point
 from .formulas import Op, Program
 from .noise import perlin
 from .textures import LANES, TILE, Textures, sample
 
 ON_CORNERS, ON_VERTICES, ON_TRIANGLES = range(3)
-_real: Any = np.float32
 
 
 class Columns(NamedTuple):
@@ -27,7 +35,7 @@ class Columns(NamedTuple):
 
 def _fitted(power: float, low: float) -> tuple[Any, ...]:
     x = np.linspace(low, 1.0, 200)
-    return tuple(map(_real, np.polyfit(x, x**power, 4)))
+    return tuple(map(real, np.polyfit(x, x**power, 4)))
 
 
 # Polynomials in a root of x are within 1e-4 of sRGB's powers, and run as vector loops.
@@ -41,24 +49,24 @@ def _polynomial(terms: tuple[Any, ...], x: float) -> float:
 
 @inlined
 def _from_srgb(value: float) -> float:
-    x = value * _real(1 / 1.055) + _real(0.055 / 1.055)
+    x = value * real(1 / 1.055) + real(0.055 / 1.055)
     curved = x * x * _polynomial(_DECODING, np.sqrt(abs(x)))
-    return curved if value > _real(0.04045) else value * _real(1 / 12.92)
+    return curved if value > real(0.04045) else value * real(1 / 12.92)
 
 
 @inlined
 def _to_srgb(value: float) -> float:
-    curved = _real(1.055) * _polynomial(_ENCODING, np.sqrt(np.sqrt(abs(value)))) - _real(0.055)
-    return curved if value > _real(0.0031308) else value * _real(12.92)
+    curved = real(1.055) * _polynomial(_ENCODING, np.sqrt(np.sqrt(abs(value)))) - real(0.055)
+    return curved if value > real(0.0031308) else value * real(12.92)
 
 
 @inlined
 def _arccosine(value: float) -> float:
     """Abramowitz and Stegun's 4.4.45, within 1e-4. As in Blender, 0 for a value out of range."""
     x = abs(value)
-    terms = _real(0), _real(-0.0187293), _real(0.074261), _real(-0.2121144), _real(1.5707288)
-    angle = np.sqrt(max(_real(1) - x, _real(0))) * _polynomial(terms, x)
-    return angle if value >= 0 else _real(math.pi) - angle
+    terms = real(0), real(-0.0187293), real(0.074261), real(-0.2121144), real(1.5707288)
+    angle = np.sqrt(max(real(1) - x, real(0))) * _polynomial(terms, x)
+    return angle if value >= 0 else real(math.pi) - angle
 
 
 @lean_kernel
@@ -66,8 +74,8 @@ def _run(steps: Ints, r: Floats, textures: Textures, taps: Ints) -> None:
     at = 0
     while at < len(steps):
         op, detail = steps[at, 0], steps[at, 5]
-        out, a = np.uint32(steps[at, 1]), np.uint32(steps[at, 2])
-        b, c = np.uint32(steps[at, 3]), np.uint32(steps[at, 4])
+        out, a = unsigned(steps[at, 1]), unsigned(steps[at, 2])
+        b, c = unsigned(steps[at, 3]), unsigned(steps[at, 4])
         at += 1
         if op == Op.MULTIPLY:
             for i in range(LANES):
@@ -92,15 +100,15 @@ def _run(steps: Ints, r: Floats, textures: Textures, taps: Ints) -> None:
         elif op == Op.SKIP_IF_ALL:
             differs = False
             for i in range(LANES):
-                differs |= r[a, i] != _real(detail)
+                differs |= r[a, i] != real(detail)
             at = at if differs else int(out)
         elif op == Op.DIVIDE:
             for i in range(LANES):
                 ratio = r[a, i] / r[b, i]
-                r[out, i] = ratio if r[b, i] != 0 else _real(0)
+                r[out, i] = ratio if r[b, i] != 0 else real(0)
         elif op == Op.LESS_THAN:
             for i in range(LANES):
-                r[out, i] = _real(r[a, i] < r[b, i])
+                r[out, i] = real(r[a, i] < r[b, i])
         elif op == Op.FLOOR:
             for i in range(LANES):
                 r[out, i] = np.floor(r[a, i])
@@ -109,7 +117,7 @@ def _run(steps: Ints, r: Floats, textures: Textures, taps: Ints) -> None:
                 r[out, i] = abs(r[a, i])
         elif op == Op.SQRT:
             for i in range(LANES):
-                r[out, i] = np.sqrt(max(r[a, i], _real(0)))
+                r[out, i] = np.sqrt(max(r[a, i], real(0)))
         elif op == Op.ARCCOSINE:
             for i in range(LANES):
                 r[out, i] = _arccosine(r[a, i])
@@ -119,7 +127,7 @@ def _run(steps: Ints, r: Floats, textures: Textures, taps: Ints) -> None:
         elif op == Op.POWER:
             for i in range(LANES):
                 power = r[a, i] ** r[b, i]
-                r[out, i] = power if np.isfinite(power) else _real(0)
+                r[out, i] = power if np.isfinite(power) else real(0)
         elif op == Op.FROM_SRGB:
             for i in range(LANES):
                 r[out, i] = _from_srgb(r[a, i])
@@ -151,7 +159,7 @@ def _fit_planes(
     bx, by, cx, cy = b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]
     scale = 1.0 / (bx * cy - by * cx) if bx * cy != by * cx else 0.0
     for k in range(len(varyings)):
-        column = np.uint32(varyings[k, 1])
+        column = unsigned(varyings[k, 1])
         first, stride, on = layout[column, 0], layout[column, 1], layout[column, 2]
         if on == ON_TRIANGLES:
             i = j = n = t
@@ -191,13 +199,13 @@ def _load_tile(
             if t < 0:
                 is_whole = False
                 continue
-            slot, covered = np.uint32(t * 40503) >> 8 & (LANES - 1), y * TILE + x
+            slot, covered = unsigned(t * 40503) >> 8 & (LANES - 1), y * TILE + x
             if fitted[slot] != t:
                 fitted[slot] = t
                 _fit_planes(columns, varyings, points, t, left, bottom, planes, slot)
             for k in range(len(varyings)):
                 value = planes[slot, k, 0] + planes[slot, k, 1] * x + planes[slot, k, 2] * y
-                r[np.uint32(varyings[k, 0]), y * TILE + x] = value
+                r[unsigned(varyings[k, 0]), y * TILE + x] = value
     for i in range(0 if is_whole or covered < 0 else LANES):
         if covering[min(bottom + i // TILE, height - 1), min(left + i % TILE, width - 1)] < 0:
             for k in range(len(varyings)):
@@ -238,7 +246,7 @@ def _shade(
             np.empty((4, LANES), np.int32),
         )
         _shade_rows(
-            program, textures, columns, points, covering, out, scratch, np.int64(thread), threads
+            program, textures, columns, points, covering, out, scratch, whole(thread), threads
         )
 
 
@@ -269,9 +277,9 @@ def _shade_rows(
             _run(program.steps, r, textures, taps)
             for y in range(min(TILE, height - bottom)):
                 for x in range(min(TILE, width - left)):
-                    row, place = np.uint32(bottom + y), np.uint32(left + x)
+                    row, place = unsigned(bottom + y), unsigned(left + x)
                     if covering[row, place] >= 0:
-                        i = np.uint32(y * TILE + x)
+                        i = unsigned(y * TILE + x)
                         texel = red[i], green[i], blue[i], alpha[i]
                         (
                             out[row, place, 0],

@@ -1,35 +1,33 @@
 """The gradient noise that Blender's Noise Texture is made of, to the same values."""
 
-from typing import Any
-
 import numpy as np
 
-from ..compiling import inlined
+from ..compiling import inlined, real, unsigned, whole
 
-_word: Any = np.uint32
-_real: Any = np.float32
 _SEED = (0xDEADBEEF + (3 << 2) + 13) & 0xFFFFFFFF
-_RANGE = _real(0.982)
+_RANGE = real(0.982)
 
 
 @inlined
 def _stir(into: np.uint32, by: np.uint32, turn: int) -> np.uint32:
-    return _word(_word(into ^ by) - _word(_word(by << turn) | _word(by >> (32 - turn))))
+    return unsigned(
+        unsigned(into ^ by) - unsigned(unsigned(by << turn) | unsigned(by >> (32 - turn)))
+    )
 
 
 @inlined
 def _gradient(i: int, j: int, k: int, x: float, y: float, z: float) -> float:
     """Jenkins's lookup3 hash of a lattice point picks the direction to an edge of a cube."""
-    a, b, c = _word(_SEED + i), _word(_SEED + j), _word(_SEED + k)
+    a, b, c = unsigned(_SEED + i), unsigned(_SEED + j), unsigned(_SEED + k)
     c = _stir(c, b, 14)
     a = _stir(a, c, 11)
     b = _stir(b, a, 25)
     c = _stir(c, b, 16)
     a = _stir(a, c, 4)
     b = _stir(b, a, 14)
-    pick = _word(_stir(c, b, 24) & 15)
+    pick = unsigned(_stir(c, b, 24) & 15)
     first = x if pick < 8 else y
-    second = y if pick < 4 else (x if _word(pick | 2) == 14 else z)
+    second = y if pick < 4 else (x if unsigned(pick | 2) == 14 else z)
     return (-first if pick & 1 else first) + (-second if pick & 2 else second)
 
 
@@ -40,18 +38,18 @@ def _between(a: float, b: float, share: float) -> float:
 
 @inlined
 def _eased(t: float) -> float:
-    return t * t * t * (t * (t * _real(6) - _real(15)) + _real(10))
+    return t * t * t * (t * (t * real(6) - real(15)) + real(10))
 
 
 @inlined
 def _edge(i: int, j: int, k: int, x: float, y: float, z: float) -> float:
-    beyond = _gradient(i + 1, j, k, x - _real(1), y, z)
+    beyond = _gradient(i + 1, j, k, x - real(1), y, z)
     return _between(_gradient(i, j, k, x, y, z), beyond, _eased(x))
 
 
 @inlined
 def _face(i: int, j: int, k: int, x: float, y: float, z: float) -> float:
-    beyond = _edge(i, j + 1, k, x, y - _real(1), z)
+    beyond = _edge(i, j + 1, k, x, y - real(1), z)
     return _between(_edge(i, j, k, x, y, z), beyond, _eased(y))
 
 
@@ -59,7 +57,7 @@ def _face(i: int, j: int, k: int, x: float, y: float, z: float) -> float:
 def perlin(x: float, y: float, z: float) -> float:
     """Between -1 and 1."""
     low = np.floor(x), np.floor(y), np.floor(z)
-    i, j, k = np.int32(low[0]), np.int32(low[1]), np.int32(low[2])
+    i, j, k = whole(low[0]), whole(low[1]), whole(low[2])
     x, y, z = x - low[0], y - low[1], z - low[2]
-    beyond = _face(i, j, k + 1, x, y, z - _real(1))
+    beyond = _face(i, j, k + 1, x, y, z - real(1))
     return _RANGE * _between(_face(i, j, k, x, y, z), beyond, _eased(z))

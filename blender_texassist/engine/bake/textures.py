@@ -1,21 +1,20 @@
 """Sampling images for a tile of texels."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiling import inlined, lean_kernel
+from ..compiling import inlined, lean_kernel, real, unsigned, whole
 
 TILE = 16
 LANES = TILE * TILE
-_real: Any = np.float32
 
 
 class Textures(NamedTuple):
     texels: Floats  # RGBA of all of them, flat
     words: Ints  # the same memory, where four bytes in one word take the place of four floats
-    # (N, 7) first number, first channel, width, height, and whether it is of bytes, repeats, is blocky
+    # (N, 7) first number, first channel, width, height; whether it is bytes, repeats, is blocky
     layout: Ints
 
 
@@ -24,9 +23,9 @@ def pack_bytes(texels: Floats, words: Ints) -> int:
     """Returns the least alpha. Bytes take a quarter of the cache, and a third of the reads."""
     least = 255
     for i in range(len(words)):
-        word = np.uint32(0)
+        word = unsigned(0)
         for k in range(4):
-            word |= np.uint32(np.int32(texels[4 * i + k] * _real(255) + _real(0.5)) << 8 * k)
+            word |= unsigned(whole(texels[4 * i + k] * real(255) + real(0.5)) << 8 * k)
         words[i], least = word, min(least, int(word >> 24))
     return least
 
@@ -35,12 +34,12 @@ def pack_bytes(texels: Floats, words: Ints) -> int:
 def _taps(place: float, size: int, repeats: bool, blocky: bool) -> tuple[int, int, float]:
     """The two texels around a coordinate, and the share of the second."""
     place = place - np.floor(place) if repeats else place
-    place = (min(place, _real(1)) if place > 0 else _real(0)) * _real(size) - _real(0.5)
+    place = (min(place, real(1)) if place > 0 else real(0)) * real(size) - real(0.5)
     low = np.floor(place)
-    share, first, second = place - low, np.int32(low), np.int32(low + _real(1))
-    first = first if first >= 0 else np.int32(size - 1 if repeats else 0)
-    second = second if second < size else np.int32(0 if repeats else size - 1)
-    return first, second, (_real(share >= 0.5) if blocky else share)  # type: ignore[return-value]
+    share, first, second = place - low, whole(low), whole(low + real(1))
+    first = first if first >= 0 else whole(size - 1 if repeats else 0)
+    second = second if second < size else whole(0 if repeats else size - 1)
+    return first, second, (real(share >= 0.5) if blocky else share)
 
 
 @inlined
@@ -51,7 +50,7 @@ def _blend(a: float, b: float, c: float, d: float, across: float, up: float) -> 
 
 @inlined
 def _byte(word: int, shift: int) -> float:
-    return _real(np.int32(word >> shift & 255))
+    return real(whole(word >> shift & 255))
 
 
 @inlined
@@ -90,4 +89,4 @@ def sample(
         for i in range(LANES):
             a, b = _byte(taps[0, i], shift), _byte(taps[1, i], shift)
             c, d = _byte(taps[2, i], shift), _byte(taps[3, i], shift)
-            result[i] = _blend(a, b, c, d, across[i], up[i]) * _real(1 / 255)
+            result[i] = _blend(a, b, c, d, across[i], up[i]) * real(1 / 255)

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..compiling import inlined, kernel, lean_kernel
+from ..compiling import inlined, kernel, lean_kernel, unsigned
 from .queue import Queue, new_queue, pop, push
 from .surface import Seeds, Surface, after, before, seed_place
 
@@ -56,13 +56,12 @@ def _spokes(surface: Surface) -> tuple[Ints, Floats]:
 
 @inlined
 def _beyond(here: float, there: float, base: float, x: float, y: float) -> float:
-    """The distance of (x, y), from those of the origin and (base, 0); infinite if not across them."""
+    """The distance of (x, y) from those of the origin and (base, 0), if it passes between them."""
     sx = (base * base + (here - there) * (here + there)) / (2 * base)
     depth = math.sqrt(max((here - sx) * (here + sx), 0.0))
     crossing = sx * y + x * depth
-    if crossing < 0 or crossing > base * (y + depth) or depth == 0:
-        return np.inf
-    return math.sqrt((x - sx) ** 2 + (y + depth) ** 2)
+    is_across = (crossing >= 0) & (crossing <= base * (y + depth)) & (depth > 0)
+    return math.sqrt((x - sx) ** 2 + (y + depth) ** 2) + (0.0 if is_across else np.inf)
 
 
 @inlined
@@ -78,7 +77,7 @@ def _improve(
     scale: float,
 ) -> int:
     """Returns how many that adds to the queue."""
-    own = np.uint32(v)
+    own = unsigned(v)
     distance[own] = length
     if is_waiting[own] or passed[own] - length <= _WORTH_REDOING * edge:
         return 0
@@ -127,20 +126,18 @@ def _march(
 
     while queued:
         item, now = pop(lists, behind, now)
-        v, queued = np.uint32(item), queued - 1
+        v, queued = unsigned(item), queued - 1
         here = passed[v] = distance[v]
         is_waiting[v] = False
-        for spoke in range(np.uint32(start[v]), np.uint32(start[v + 1])):
-            b, c = np.uint32(ends[spoke, 0]), np.uint32(ends[spoke, 1])
+        for spoke in range(unsigned(start[v]), unsigned(start[v + 1])):
+            b, c = unsigned(ends[spoke, 0]), unsigned(ends[spoke, 1])
             # The corner that had its turn first helps the other. Skipping those behind is slower.
-            swaps = np.uint32(passed[b] > passed[c])
-            b, c = np.uint32(ends[spoke, swaps]), np.uint32(ends[spoke, 1 - swaps])
+            swaps = unsigned(passed[b] > passed[c])
+            b, c = unsigned(ends[spoke, swaps]), unsigned(ends[spoke, 1 - swaps])
             near, far = distance[b], distance[c]
             to_b, to_c = float(shapes[spoke, swaps]), float(shapes[spoke, 1 - swaps])
-            across = here + to_c
-            if passed[b] < np.inf:
-                x, y = to_c * shapes[spoke, 2], to_c * shapes[spoke, 3]
-                across = min(across, _beyond(here, near, to_b, x, y))
+            x, y = to_c * shapes[spoke, 2], to_c * shapes[spoke, 3]
+            across = min(here + to_c, _beyond(here, min(passed[b], 1e30), to_b, x, y))
             if here + to_b < near:
                 queued += _improve(
                     int(b), here + to_b, to_b, distance, passed, is_waiting, queue, now, scale

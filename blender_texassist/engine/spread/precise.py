@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiling import inlined, kernel, lean_kernel
+from ..compiling import inlined, kernel, lean_kernel, unsigned
 from ..progress import Progress, Steps
 from .queue import Queue, new_queue, pop, push
 from .surface import Seeds, Surface, after, before, seed_place
@@ -90,11 +90,11 @@ def _reach(
     counts: Counts,
     scale: float,
 ) -> Counts:
-    if not length < distance[np.uint32(v)] * (1 - _TIE):
+    if not length < distance[unsigned(v)] * (1 - _TIE):
         return counts
     now, queued, spare = counts
-    item = np.uint32(free[np.uint64(spare - 1)])
-    distance[np.uint32(v)] = pool[item, _BEHIND] = length
+    item = unsigned(free[np.uint64(spare - 1)])
+    distance[unsigned(v)] = pool[item, _BEHIND] = length
     pool[item, _EDGE] = -1.0 - v
     push(queue.ends, queue.behind, now, int(item), length * scale + 1.0)
     return now, queued + 1, spare - 1
@@ -102,7 +102,7 @@ def _reach(
 
 @inlined
 def _cut_back(x: float, y: float, lead: float) -> float:
-    """How far from the origin a path along X, that starts `lead` later than the source, is shorter."""
+    """How far along X a path from the origin, `lead` later than the source, is the shorter."""
     return ((x - lead) * (x + lead) + y * y) / (2 * (lead + x)) if lead + x > 0 else np.inf
 
 
@@ -120,32 +120,32 @@ def _cross(
 ) -> Counts:
     """Queue a window on the far side of a half-edge. Its source is at a height above that."""
     x, y, behind, low, high = window
-    vertex, radial, length = surface.vertex, surface.radial, surface.shape[np.uint32(edge), 0]
+    vertex, radial, length = surface.vertex, surface.radial, surface.shape[unsigned(edge), 0]
     narrowest *= length
     if not high - low > narrowest:
         return counts
-    start, end = vertex[np.uint32(edge)], vertex[np.uint32(after(edge))]
+    start, end = vertex[unsigned(edge)], vertex[unsigned(after(edge))]
     # An end that is unreached cuts nothing: its lead is clipped to one that is surely longer.
     longest = 2 * (abs(x) + y + length)
-    lead = min(distance[np.uint32(start)] * (1 + _TIE) - behind, longest)
+    lead = min(distance[unsigned(start)] * (1 + _TIE) - behind, longest)
     low = max(low, _cut_back(x, y, lead), 0.0)
-    lead = min(distance[np.uint32(end)] * (1 + _TIE) - behind, longest)
+    lead = min(distance[unsigned(end)] * (1 + _TIE) - behind, longest)
     high = min(high, length - _cut_back(length - x, y, lead), length)
     if not high - low > narrowest:
         return counts
     now, queued, spare = counts
     aside = max(low - x, x - high, 0.0)
     steps = (behind + math.sqrt(aside * aside + y * y)) / surface.step
-    other = radial[np.uint32(edge)]
+    other = radial[unsigned(edge)]
     while other != edge:
         spare, queued = spare - 1, queued + 1
-        item, is_alike = np.uint32(free[np.uint64(spare)]), vertex[np.uint32(other)] == start
+        item, is_alike = unsigned(free[np.uint64(spare)]), vertex[unsigned(other)] == start
         pool[item, _X] = x if is_alike else length - x
         pool[item, _Y], pool[item, _BEHIND], pool[item, _EDGE] = -y, behind, other
         pool[item, _FROM] = low if is_alike else length - high
         pool[item, _TO] = high if is_alike else length - low
         push(queue.ends, queue.behind, now, int(item), steps)
-        other = radial[np.uint32(other)]
+        other = radial[unsigned(other)]
     return now, queued, spare
 
 
@@ -189,7 +189,7 @@ def _advance(
         if queued == 0 or spare < room:
             break
         item, now = pop(queue.ends, queue.behind, now)
-        row = np.uint32(item)
+        row = unsigned(item)
         free[np.uint64(spare)], counts = item, (now, queued - 1, spare + 1)
         edge, behind = int(pool[row, _EDGE]), pool[row, _BEHIND]
         if edge < 0:
@@ -230,7 +230,7 @@ def _advance(
             continue
 
         x, y, low, high = pool[row, _X], pool[row, _Y], pool[row, _FROM], pool[row, _TO]
-        own, right, left = np.uint32(edge), after(edge), before(edge)
+        own, right, left = unsigned(edge), after(edge), before(edge)
         length, cx, cy = shape[own, 0], shape[own, 1], shape[own, 2]
         split = x + (cx - x) * y / (y - cy)  # where the path to the third corner crosses
         via = min(max(split, low), high)
@@ -239,14 +239,14 @@ def _advance(
         else:
             path = math.sqrt((via - x) ** 2 + y * y) + math.sqrt((cx - via) ** 2 + cy * cy)
         counts = _reach(
-            vertex[np.uint32(left)], behind + path, distance, pool, free, queue, counts, scale
+            vertex[unsigned(left)], behind + path, distance, pool, free, queue, counts, scale
         )
         if split > low:
-            side = shape[np.uint32(left), 0]
+            side = shape[unsigned(left), 0]
             window = _onto(x - cx, y - cy, low - cx, via - cx, -cy, -cx / side, -cy / side, behind)
             counts = _cross(surface, left, window, narrowest, distance, pool, free, queue, counts)
         if split < high:
-            side = shape[np.uint32(right), 0]
+            side = shape[unsigned(right), 0]
             along = (cx - length) / side, cy / side
             window = _onto(
                 x - length, y, via - length, high - length, 0.0, along[0], along[1], behind

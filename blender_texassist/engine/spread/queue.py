@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Ints
-from ..compiling import inlined
+from ..compiling import inlined, unsigned
 
 _BUCKETS = 1 << 12
 
@@ -29,8 +29,8 @@ def push(ends: Ints, behind: Ints, now: int, item: int, steps: float) -> None:
     if ends[bucket, 0] < 0:
         ends[bucket, 0] = item
     else:
-        behind[np.uint32(ends[bucket, 1])] = item
-    ends[bucket, 1], behind[np.uint32(item)] = item, -1
+        behind[unsigned(ends[bucket, 1])] = item
+    ends[bucket, 1], behind[unsigned(item)] = item, -1
 
 
 @inlined
@@ -39,5 +39,5 @@ def pop(ends: Ints, behind: Ints, now: int) -> tuple[int, int]:
     while ends[now & (_BUCKETS - 1), 0] < 0:
         now += 1
     item = ends[now & (_BUCKETS - 1), 0]
-    ends[now & (_BUCKETS - 1), 0] = behind[np.uint32(item)]
+    ends[now & (_BUCKETS - 1), 0] = behind[unsigned(item)]
     return item, now

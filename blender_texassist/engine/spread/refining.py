@@ -41,7 +41,7 @@ def refine(points: Floats, triangles: Ints, longest: float, most_added: int) -> 
         ends = triangles.ravel()[[cut, cut - cut % 3 + (cut + 1) % 3]]
         points, added = (
             np.concatenate([points, points[ends].mean(axis=0)]),
-            added + np.sum(middle >= 0),
+            added + np.count_nonzero(middle >= 0),
         )
         while len(split := np.flatnonzero(middle.max(axis=1) >= 0)):
             # Turn each so that its longest cut edge comes first, and halve it there.

@@ -11,7 +11,7 @@ from .solver import Solution, Solver
 
 
 def draw(solver: Solver, solution: Solution, layout: Layout, number: int, book: Floats) -> None:
-    """Into page `number` of (H, W, 4) pixels: the UV offset, the twist, and 1 + strain in features."""
+    """Into a page of (H, W, 4) pixels: the UV offset, the twist, and in features 1 + strain."""
     width, height = (layout.pages[number].size // layout.shrink).tolist()
     places = (solver.points + solution.moves + 0.5) / layout.shrink - 0.5
     extras = np.zeros((len(solver.triangles), 2))

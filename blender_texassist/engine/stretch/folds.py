@@ -28,7 +28,7 @@ def _allowed(moves: Floats, triangles: Ints, from_pixels: Floats, t: int, thinne
 def least_allowed(
     moves: Floats, triangles: Ints, from_pixels: Floats, thinnest: float, group: Ints, groups: int
 ) -> Floats:
-    """For each group of points, the least that any triangle at one of them allows. -1 is no group."""
+    """For each group of points, the least that a triangle at one of them allows. -1 is none."""
     least = np.ones(groups + 1)
     for t in range(len(triangles)):
         share = _allowed(moves, triangles, from_pixels, t, thinnest)

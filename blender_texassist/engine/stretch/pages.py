@@ -57,7 +57,7 @@ class Layout(NamedTuple):
         return shifts
 
 
-def lay_out(mesh: UvMesh, rest: Floats, mask_size: tuple[int, int], *, is_udim: bool) -> Layout:
+def lay_out(mesh: UvMesh, rest: Floats, mask_size: tuple[int, ...], *, is_udim: bool) -> Layout:
     density = np.array(mask_size) * -(-512 // max(mask_size))  # a small mask is still a sharp one
     shrink = 2 if density.max() > 1024 else 1
     sides = mesh.uv[:, 1:] - mesh.uv[:, :1]
@@ -84,7 +84,7 @@ def lay_out(mesh: UvMesh, rest: Floats, mask_size: tuple[int, int], *, is_udim: 
     )
     tile = tile[np.unique(island, return_index=True)[1]][island]
 
-    pages = []
+    pages: list[Page] = []
     places, group = np.unique(tile, axis=0, return_inverse=True)
     for number, place in enumerate(places):
         for members in _sheets(np.flatnonzero(group.ravel() == number), uv, island, area):

@@ -59,7 +59,7 @@ class Solver:
         )
         # With this stiffness, a lone disc of some grey loses that share of its strain.
         stiffness = (2 * self._grey / (1 - self._grey + 1e-9)).clip(max=_STIFFEST)
-        # Small triangles, in narrow gaps and at the tips of scars, pass the strain on to large ones.
+        # Small triangles, in narrow gaps and at scars' tips, pass the strain on to large ones.
         give = np.where(
             self.is_rigid, 1.0, (np.median(self._area) / self._area).clip(1e-3, 30) ** 0.8
         )

@@ -45,7 +45,8 @@ def tessellate(greys: Ints, labels: Ints, held: Ints) -> Tessellation | None:
     )
     if len(points) > MOST_POINTS:
         raise TexAssistError(
-            f"The mask is too finely detailed: a tile needs {len(points):,} points, and the limit is {MOST_POINTS:,}."
+            f"The mask is too finely detailed: a tile needs {len(points):,} points, "
+            f"and the limit is {MOST_POINTS:,}."
         )
     if len(points) < 4:
         return None
@@ -105,7 +106,7 @@ def _outlines(levels: Ints, labels: Ints) -> tuple[Ints, Ints, Bools]:
 
 
 @kernel
-def _thin_out(places: Ints, owner: Ints, spacing: Floats, shape: tuple[int, int]) -> Bools:
+def _thin_out(places: Ints, owner: Ints, spacing: Floats, shape: tuple[int, ...]) -> Bools:
     """Keep a point unless an earlier one of the same outline is near. Outlines come in runs."""
     taken, is_kept = np.full(shape, _HELD - 1, np.int32), np.zeros(len(places), np.bool_)
     for n in range(len(places)):

@@ -9,7 +9,7 @@ from .solver import prepare
 
 def warm_up() -> None:
     rest = np.eye(3)
-    mesh = UvMesh(rest[None, :, :2] / 8, np.int32([[0, 1, 2]]), np.int32([0]))
+    mesh = UvMesh(rest[None, :, :2] / 8, np.array([[0, 1, 2]], np.int32), np.zeros(1, np.int32))
     layout = lay_out(mesh, rest, (512, 512), is_udim=False)
     greys = np.zeros((64, 64), np.uint8)
     greys[12:24, 12:24] = 255
