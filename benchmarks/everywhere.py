@@ -152,7 +152,9 @@ def layers(obj: bpy.types.Object, name: str, folder: Path) -> Times:
     source = bpy.data.objects["Source"]
     source.location.x += 1
     yield "source moved", seconds(bpy.context.view_layer.update)
-    link(None).location.x += 1
+    bystander = link(None)
+    bpy.context.view_layer.update()
+    bystander.location.x += 1
     yield "unrelated update", seconds(bpy.context.view_layer.update)
     yield "surface_distance", seconds(lambda: api.surface_distance(obj, [(1, 1, 1)]))
     if name == "scan":

@@ -15,6 +15,7 @@ from ..properties.changes import LAYERS, PREVIEW, SOURCES
 from ..workflows import startup
 from ..workflows.changes import caches, changes
 from ..workflows.display import display, redraw, show_materials
+from ..workflows.field_inputs import is_in_scene, stale_fields
 from .ranking import is_dragging, is_rendering
 
 _STEP_SECONDS = 0.03
@@ -70,8 +71,6 @@ def _follow_drags() -> None:
 
 
 def _solve_stale_fields() -> Steps[None]:
-    from ..workflows.field_inputs import stale_fields
-
     for stack in (x for x in _spreading_stacks() if x.session_uid in _pending.stacks):
         with _reporting(stack):
             for stale in stale_fields(stack):
@@ -140,7 +139,7 @@ def tick() -> float | None:
 
 
 def _wake() -> None:
-    _pending.job = None  # it may hold on to what has just changed
+    _pending.job = None
     if not (_pending.stacks or _pending.posed or _pending.unprepared) or is_rendering():
         return
     if bpy.app.background:  # timers never fire here
@@ -159,6 +158,7 @@ def _hurry() -> None:
 
 @persistent
 def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    _pending.job = None  # it may hold on to what has just changed
     if changes.muted or scene != bpy.context.scene or depsgraph.mode != "VIEWPORT":
         return
     stacks = _spreading_stacks()
@@ -177,9 +177,13 @@ def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
             edited.add(block)
         is_relinked |= isinstance(block, bpy.types.Collection)
     for stack in stacks:
-        sources = (x.object for own in stack.texassist.fields for x in own.sources)
+        sources = [x.object for own in stack.texassist.fields for x in own.sources]
+        # Deleting a source, or bringing it back, shows only as a change to some collection.
+        absent = is_relinked and not all(is_in_scene(x) for x in sources if x)
+        recovers = is_relinked and any(x.problem for x in stack.texassist.fields)
         if (
-            is_relinked
+            absent
+            or recovers
             or changed.intersection(sources)
             or any(x.texassist.stack == stack for x in changed)
         ):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
 from typing import Any, NamedTuple
 
 import bpy
@@ -204,7 +203,6 @@ def shared_group(name: str, *inputs: Port, kind: str = "Shader") -> Callable[[Fo
     """Turns a formula into a function that finds its group in the open file, or makes it."""
 
     def decorate(formula: Formula) -> GroupMaker:
-        @wraps(formula)
         def find() -> bpy.types.NodeTree:
             for tree in bpy.data.node_groups:
                 if group_kind(tree) == name and tree.library is None:

@@ -196,6 +196,8 @@ class TEXASSIST_OT_refresh_layers(SteppedOperator):
     def work(self) -> Steps[str]:
         from ..workflows.layers import refresh
 
+        if active_stack().texassist.fields:
+            yield from startup.get_ready(startup.SPREAD)
         yield from refresh(active_stack())
         return ""
 

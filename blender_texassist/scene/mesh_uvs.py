@@ -46,7 +46,8 @@ class MeshUvs:
         if uv is None:
             with readable_mesh(user) as mesh:
                 uv = read_corner_values(mesh, self._name)
-        if uv.tobytes() == self.uv.tobytes() and stamps.tobytes() == self._stamps.tobytes():
+        is_same = np.array_equal(uv.view(np.int64), self.uv.view(np.int64))  # bits: NaN is itself
+        if is_same and np.array_equal(stamps, self._stamps):
             return False
         self.uv, self._stamps = uv, stamps
         uv_area, checksum, self.swatch = measure_uvs(self.polygons.start, uv)

@@ -76,22 +76,33 @@ def world_normals(normals: bpy.types.bpy_prop_collection, matrix: Floats) -> Flo
 
 def faces_down(mesh: bpy.types.Mesh, matrix: Floats) -> bool:
     """Whether this is ground with its faces turned over, which a camera sees from behind."""
-    sample = np.linspace(0, len(mesh.vertices) - 1, 200).astype(int).tolist()
-    normals = np.array([mesh.vertex_normals[x].vector for x in sample]) @ np.linalg.pinv(
-        matrix[:3, :3]
-    )
-    return bool((normals[:, 2] < 0).mean() > 0.9)
+    normals = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertex_normals.foreach_get("vector", normals.ravel())
+    up = normals[:: len(normals) // 500 + 1] @ np.linalg.pinv(matrix[:3, :3])[:, 2]
+    return bool((up < 0).mean() > 0.9)
 
 
 def evaluated(obj: bpy.types.Object) -> bpy.types.Object:
     return obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
 
 
+def all_evaluated(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    """Asking for the depsgraph takes as long as the scene is large, so a loop asks once."""
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    return [obj.evaluated_get(depsgraph) for obj in objects]
+
+
 def visible_meshes() -> list[bpy.types.Object]:
-    objects = bpy.context.view_layer.objects
-    return [
-        x for x in objects if x.type == "MESH" and x.visible_get() and evaluated(x).data.polygons
-    ]
+    objects = [x for x in bpy.context.view_layer.objects if x.type == "MESH" and x.visible_get()]
+    return [x.original for x in all_evaluated(objects) if x.data.polygons]
+
+
+def check_evaluated(obj: bpy.types.Object) -> None:
+    if not obj.is_evaluated and (obj.modifiers or obj.data.shape_keys):
+        raise TexAssistError(
+            f'"{obj.name}" or its collection is disabled in viewports, so Blender does not work out '
+            "its shape. Enable it."
+        )
 
 
 def editable_meshes(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
@@ -99,10 +110,14 @@ def editable_meshes(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Objec
     meshes = list(dict.fromkeys(obj for obj in objects if obj.type == "MESH"))
     if not meshes:
         raise TexAssistError("There is no mesh to work on. Select one.")
-    for obj in meshes:
+    in_scene = set(bpy.context.scene.objects)
+    for obj, shape in zip(meshes, all_evaluated(meshes), strict=True):
+        if obj not in in_scene:
+            raise TexAssistError(f'"{obj.name}" is not in this scene.')
+        check_evaluated(shape)
         if not (obj.is_editable and obj.data.is_editable) or obj.data.override_library:
             raise TexAssistError(f'"{obj.name}" is linked from another file. Make it local first.')
-        if not obj.data.is_editmode and not evaluated(obj).data.polygons:
+        if not obj.data.is_editmode and not shape.data.polygons:
             raise TexAssistError(f'"{obj.name}" has no faces.')
     return meshes
 

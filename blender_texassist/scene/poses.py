@@ -45,6 +45,23 @@ def undeformed(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh | None]:
 
 
 @contextmanager
+def deformed_as_rendered(obj: bpy.types.Object) -> Iterator[None]:
+    """A heavy mesh or its cache is often switched off in the viewport, and on only for renders."""
+    switches = [(x, "show_viewport", x.show_render) for x in obj.modifiers if x.type in DEFORMERS]
+    switches.append((obj, "hide_viewport", False))
+    switches = [
+        (owner, name, value) for owner, name, value in switches if getattr(owner, name) != value
+    ]
+    try:
+        for owner, name, value in switches:
+            setattr(owner, name, value)
+        yield
+    finally:
+        for owner, name, value in switches:
+            setattr(owner, name, not value)
+
+
+@contextmanager
 def frame_kept() -> Iterator[None]:
     scene = bpy.context.scene
     frame, subframe = scene.frame_current, scene.frame_subframe

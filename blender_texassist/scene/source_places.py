@@ -43,13 +43,13 @@ def curve_segments(obj: bpy.types.Object) -> Floats:
 
 
 def world_triangles(obj: bpy.types.Object, faces: Bools | None = None) -> Floats:
-    """(T, 3, 3), of these faces or of all; none for an object without a surface."""
+    """(T, 3, 3), of these faces of an evaluated object or of all; none without a surface."""
 
     def vertices_of(mesh: bpy.types.Mesh) -> Ints:
         corners, face = triangle_corners(mesh)
         return corner_vertices(mesh)[corners if faces is None else corners[faces[face]]]
 
-    corners = _as_mesh(evaluated(obj), vertices_of)
+    corners = _as_mesh(obj, vertices_of)
     return corners[np.isfinite(corners).all(axis=(1, 2))]
 
 

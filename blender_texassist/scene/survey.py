@@ -16,7 +16,7 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Progress, Steps, batches, drain
 from . import stored
 from .edit_snapshots import forget_snapshots
-from .mesh_state import MeshState
+from .mesh_state import Look, MeshState
 from .mesh_writer import MeshWriter
 from .palette import Codes, Palette
 from .placements import Placement, ShapeKey, make_soup, placement_of, read_placements
@@ -172,21 +172,25 @@ class Survey:
         state, flags = self.states[mesh], self.states[mesh].flags
         leaders: dict[bytes, int] = {}
         stale = state.values[stored.GUESS] != 0
-        for uid, look in state.looks.items():
+        own_faces: dict[Look, bytes] = {}
+        for look in set(state.looks.values()):
             shown = state.shown(look)
             stale &= ~shown.guess | shown.swapped
+            if len(state.looks) > 1:  # copies look alike unless the artist's own faces differ
+                own = np.where(shown.guess, 0, shown.code)
+                own[np.isin(own, [c for c in set(look.slots) if self.codes.is_blank(c)])] = 0
+                own_faces[look] = own.tobytes()
+        for uid, look in state.looks.items():
             if uid not in self.owners:
                 continue
             obj, faces = self.objects[uid], self.owners[uid].faces
-            self.code[faces], self.guess[faces], self.swapped[faces] = shown
+            self.code[faces], self.guess[faces], self.swapped[faces] = state.shown(look)
             self.ignored[faces] = uid in self._left_alone or flags & stored.IGNORED
             self.frozen[faces] = flags & stored.FROZEN
             self.read_only[faces] = bool(read_only_reason(obj)) or state.hidden
             self.rejected[faces] = state.values[stored.REJECTED]
-            if len(state.looks) > 1:  # copies look alike unless the artist's own faces differ
-                own = np.where(shown.guess, 0, shown.code)
-                own[np.isin(own, [c for c in set(look.slots) if self.codes.is_blank(c)])] = 0
-                first = leaders.setdefault(own.tobytes(), faces.start)
+            if own_faces:
+                first = leaders.setdefault(own_faces[look], faces.start)
                 self.leader[faces] = np.arange(first, first + state.count)
         (self.unsettled.add if stale.any() else self.unsettled.discard)(mesh)
 

@@ -12,7 +12,7 @@ from ..engine.progress import drain
 from ..engine.spread.coat import Coat
 from ..engine.spread.skin import Origins
 from ..scene.images import removed_after
-from ..scene.mesh_values import evaluated, read_values, write_values
+from ..scene.mesh_values import check_evaluated, evaluated, read_values, write_values
 from ..scene.poses import topology
 from ..scene.shapes import positions
 from .fields import read_meshes
@@ -26,6 +26,7 @@ def surface_distance(
 ) -> Floats:
     if obj.type != "MESH":
         raise TexAssistError(f'"{obj.name}" is not a mesh.')
+    check_evaluated(evaluated(obj))
     origins, coat = Origins(as_points(points)), Coat(read_meshes([obj]), gap=gap)
     distance = drain(coat.skin.precisely(origins)).take(coat.vertex)
     if after_modifiers or not obj.modifiers or topology(obj.data) == topology(evaluated(obj).data):

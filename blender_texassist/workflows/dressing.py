@@ -13,7 +13,6 @@ from ..scene import stored
 from ..scene.attributes import faces_of
 from ..scene.material_content import is_placeholder, node_tree, outline
 from ..scene.stand_ins import Material, is_stand_in, own_materials, show_stand_ins
-from .changes import changes
 
 # The artist's material, the stack over it, and the group of offsets that it reads.
 Recipe = tuple[Material, bpy.types.NodeTree | None, bpy.types.NodeTree | None]
@@ -61,20 +60,27 @@ def dress(objects: Iterable[bpy.types.Object], *, afresh: bool = False) -> None:
         for x in bpy.data.materials
         if is_stand_in(x) and x.is_editable and not (afresh and x.texassist.stands_for)
     }
+    used: dict[Recipe, bpy.types.Material] = {}
     for obj in objects:
         recipes = _recipes(obj)
         for recipe in filter(None, recipes):
             made[recipe] = made.get(recipe) or _make(*recipe)
-            _pass_displacement(made[recipe])
+            used[recipe] = made[recipe]
         show_stand_ins(obj, [recipe and made[recipe] for recipe in recipes])
-    new = {recipe: material for recipe, material in made.items() if material not in before}
+    for (_, stack, _), material in used.items():
+        _pass_displacement(material)
+        # Terrain is the artist's choice for a face. A spread over no material leaves it a target.
+        material.texassist.role = "LOCAL" if stack and hides_the_ground(stack) else "PLACEHOLDER"
     for material in [x for x in before if not x.users]:
         _retire(material)
-    for recipe, material in new.items():  # its forerunner had the name until now
-        if material.name.startswith(f"{_name(*recipe)}."):
+    for recipe, material in used.items():  # its forerunner had the name until now
+        if material not in before and material.name.startswith(f"{_name(*recipe)}."):
             material.rename(_name(*recipe))
     remove_unused_copies()
-    changes.everything = True
+
+
+def is_dressed(obj: bpy.types.Object) -> bool:
+    return bool(obj.texassist.stack or obj.texassist.stretch.offsets)
 
 
 def _retire(material: bpy.types.Material) -> None:
@@ -99,7 +105,7 @@ def _make(
     material = own.copy() if own else bpy.data.materials.new("Stand-in")
     material.name, material.use_fake_user = _name(own, stack, offsets), False
     marks, was_plain = material.texassist, own is not None and not has_nodes(own)
-    marks.is_stand_in, marks.role = True, "LOCAL"
+    marks.is_stand_in = True
     marks.stands_for, marks.stack, marks.offsets = own, stack, offsets
     g = Graph(tree := node_tree(material))
     if own is not None and was_plain:

@@ -9,7 +9,7 @@ import numpy as np
 from ..nodes.stack import Field
 from ..scene import stored
 from ..scene.attributes import ObjectModeFaces
-from ..scene.mesh_values import evaluated, matrix_of, read_values
+from ..scene.mesh_values import all_evaluated, matrix_of, read_values
 from ..scene.shapes import positions
 from ..scene.source_places import curve_segments
 from .changes import caches
@@ -22,7 +22,7 @@ caches.append(_shown)
 
 def is_in_scene(obj: bpy.types.Object | None) -> bool:
     """A deleted object lives on for as long as a source points at it."""
-    return obj is not None and bool(obj.users_collection)
+    return obj is not None and bpy.context.scene.objects.get(obj.name) == obj
 
 
 def source_objects(field: Field) -> list[bpy.types.Object]:
@@ -50,8 +50,9 @@ def checksum_of(field: Field, objects: Sequence[bpy.types.Object]) -> str:
     to_first, sources = np.linalg.pinv(first), source_objects(field)
     parts = [np.round(first[:3, :3], 4) + 0.0]
     parts += [np.round(to_first @ matrix_of(x), 4) + 0.0 for x in (*objects[1:], *sources)]
+    parts.append(np.array([len(obj.data.loops) for obj in all_evaluated(objects)]))
     for obj in objects:
-        parts += [positions(obj.data), np.array([len(evaluated(obj).data.loops)])]
+        parts.append(positions(obj.data))
         if (speeds := read_values(obj.data, field.speed_map)) is not None:
             parts.append(speeds)
         if any(source.kind == "MATERIAL" for source in field.sources):

@@ -16,8 +16,8 @@ from ..nodes.stack import Field, rewire_stack
 from ..scene import stored
 from ..scene.images import check_side, new_image, show_pixels
 from ..scene.mesh_values import (
+    all_evaluated,
     corner_faces,
-    evaluated,
     in_world,
     matrix_of,
     read_values,
@@ -35,7 +35,7 @@ MOST_TRIANGLES = 10_000_000
 
 
 def read_meshes(objects: Sequence[bpy.types.Object]) -> Meshes:
-    shapes = [evaluated(obj) for obj in objects]
+    shapes = all_evaluated(objects)
     if sum(len(x.data.loops) - 2 * len(x.data.polygons) for x in shapes) > MOST_TRIANGLES:
         raise TexAssistError(
             f"The meshes are past the limit of {MOST_TRIANGLES:,} triangles for a spread."
@@ -65,7 +65,7 @@ def _slowness(field: Field, objects: Sequence[bpy.types.Object]) -> Floats | Non
     if not field.speed_map:
         return None
     greys, is_found = [], False
-    for mesh in (evaluated(obj).data for obj in objects):
+    for mesh in (obj.data for obj in all_evaluated(objects)):
         values = read_values(mesh, field.speed_map)
         domain = "" if values is None else mesh.attributes[field.speed_map].domain
         if values is None or domain == "EDGE":
@@ -193,7 +193,8 @@ def _store(
     coat, first_vertex, first_corner = prepared.coat, 0, 0
     atlas = stored.ATLAS.format(field.number)
     counts = [
-        (len(mesh.vertices), len(mesh.loops)) for mesh in (evaluated(obj).data for obj in objects)
+        (len(mesh.vertices), len(mesh.loops))
+        for mesh in (obj.data for obj in all_evaluated(objects))
     ]
     # In the first object's frame, at the world's scale, so that noise stays put when that is moved.
     first, stores = prepared.matrices[0], {}
@@ -207,12 +208,11 @@ def _store(
             stored.FLOW.format(field.number): ("POINT", flow.take(coat.vertex[own], axis=0)),
             stored.SOLVED_POSITION: ("POINT", positions[own]),
         }
-        if coat.atlas is None:
-            carriers.discard(obj, [atlas])
-        else:
+        if coat.atlas is not None:
             stores[obj][atlas] = "CORNER", coat.atlas[first_corner : first_corner + corners]
         first_vertex, first_corner = own.stop, first_corner + corners
     carriers.store(stores)
+    carriers.discard(objects if coat.atlas is None else (), [atlas])
     old = field.image
     if coat.texels is None:
         field.image = None

@@ -15,9 +15,10 @@ from ..nodes.mapping import reads_uvs
 from ..nodes.rerouting import all_nodes
 from ..nodes.stack import Layer
 from ..scene import stored
-from ..scene.mesh_values import editable_meshes, evaluated, remove_values, write_values
+from ..scene.mesh_values import all_evaluated, editable_meshes, remove_values, write_values
 from ..scene.stand_ins import is_stand_in
-from . import carriers, startup
+from . import carriers
+from .changes import changes
 from .dressing import dress, members
 from .relief import Relief, curvature_radius, measure_relief, prepare_ground
 
@@ -38,9 +39,10 @@ def stack_of(obj: bpy.types.Object | None) -> bpy.types.NodeTree:
 def stack_over(objects: Sequence[bpy.types.Object], name: str) -> bpy.types.NodeTree:
     """One stack that these objects and no others have. It starts as what the first had."""
     old = next((stack_of(obj) for obj in objects if obj.texassist.stack), None)
+    chosen = set(objects)
     if old is None:
         stack = wiring.new_stack(name)
-    elif any(x.texassist.stack == old and x not in objects for x in bpy.data.objects):
+    elif any(x.texassist.stack == old and x not in chosen for x in bpy.data.objects):
         stack = old.copy()
         if stack.animation_data and stack.animation_data.action:
             stack.animation_data.action = stack.animation_data.action.copy()
@@ -85,7 +87,7 @@ def append_layer(
 
 def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
     objects = members(stack)
-    has_uvs = any(evaluated(obj).data.uv_layers for obj in objects) or not objects
+    has_uvs = any(obj.data.uv_layers for obj in all_evaluated(objects)) or not objects
     for layer in stack.texassist.layers:
         nodes = all_nodes(layer.material and layer.material.node_tree)
         if layer.mapping == "OWN" and not has_uvs and any(map(reads_uvs, nodes)):
@@ -99,12 +101,12 @@ def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
             wiring.set_sliders(layer, "Mapping", sliders)
     wiring.rewire_stack(stack)
     dress(objects, afresh=afresh)
+    changes.everything = True
     prepare_ground(stack, objects, afresh=afresh)
 
 
 def refresh(stack: bpy.types.NodeTree) -> Steps[None]:
     for field in stack.texassist.fields:
-        yield from startup.get_ready(startup.SPREAD)
         from .fields import solve_field
 
         yield from solve_field(field)
@@ -118,11 +120,11 @@ def add_mask(layer: Layer, kind: str, relief: Relief | None = None, **sliders: A
     if kind == "Height":
         relief = relief or measure_relief(objects)
         suited = {"Min": relief.level(0.2), "Optimal": relief.level(0.5), "Max": relief.level(0.8)}
-    elif kind == "Noise":
+    elif kind == "Noise" and "Size" not in sliders:
         suited = {"Size": (relief or measure_relief(objects)).size / 60, "Seed": layer.number}
     elif kind == "Curvature":
         suited = {"Radius": curvature_radius(objects)}
-    wiring.set_sliders(layer, kind, suited | {x.replace("_", " "): y for x, y in sliders.items()})
+    wiring.set_sliders(layer, kind, suited | sliders)
 
 
 def remove_mask(layer: Layer, kind: str) -> None:
@@ -167,8 +169,7 @@ def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
             images += [field.image] if field.image else []
             settings.fields.remove(index)
     _remove_from_own_meshes(objects, own)
-    for obj in objects:
-        carriers.discard(obj, carried + [stored.SOLVED_POSITION] * (not settings.fields))
+    carriers.discard(objects, carried + [stored.SOLVED_POSITION] * (not settings.fields))
     settings.active_layer = min(settings.active_layer, len(settings.layers) - 1)
     if images:
         wiring.rewire_stack(stack)
@@ -207,6 +208,7 @@ def remove_layers(objects: Sequence[bpy.types.Object]) -> int:
         for obj in leaving:
             obj.texassist.stack = None
         dress(leaving)
+        changes.everything = True
         bpy.data.batch_remove([stack] * (not stack.users))
         remove_unused_copies()
     return len(layered)

@@ -36,7 +36,7 @@ def wire(
         settings.preview = "OFF"
     if flag := carriers.keep_modifier(obj, "Preview", viewport_flag if preview else None):
         flag.show_render = False
-    carriers.discard(obj, [stored.PAGE] * (not baked) + [stored.PREVIEW_PAGE] * (not preview))
+    carriers.discard([obj], [stored.PAGE] * (not baked) + [stored.PREVIEW_PAGE] * (not preview))
     shows_strain = settings.preview in {"BEFORE", "AFTER"}
     settings.offsets = (
         offsets_group(obj.name, baked, preview, shows_strain=shows_strain)

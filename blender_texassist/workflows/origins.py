@@ -14,7 +14,7 @@ from ..nodes.stack import Field
 from ..scene import source_places as places
 from ..scene import stored
 from ..scene.attributes import ObjectModeFaces
-from ..scene.mesh_values import evaluated, matrix_of, world_positions
+from ..scene.mesh_values import all_evaluated, evaluated, matrix_of, world_positions
 from ..scene.shapes import edge_vertices
 from ..scene.stand_ins import own_materials
 from .field_inputs import is_in_scene
@@ -56,9 +56,9 @@ def source_origins(
     if source.kind == "CURVE" and is_in_scene(source.object):
         return Origins(places.along_segments(places.curve_segments(source.object), spacing))
     if source.kind == "CONTACT" and is_in_scene(source.object):
-        corners = places.world_triangles(source.object)
+        corners = places.world_triangles(evaluated(source.object))
         return coat.skin.touched_by(Finder(corners), gap) if len(corners) else Origins()
-    shapes, lines = [evaluated(obj) for obj in objects], [np.zeros((0, 2, 3))]
+    shapes, lines = all_evaluated(objects), [np.zeros((0, 2, 3))]
     if source.kind == "SELECTION":
         faces = [places.marked(x.data, source.number, "FACE") for x in shapes]
         points = np.concatenate([places.marked(x.data, source.number, "POINT") for x in shapes])
@@ -73,7 +73,7 @@ def source_origins(
         return Origins(places.along_segments(segments, spacing), vertices, np.zeros(len(vertices)))
     if source.kind == "MATERIAL" and source.material is not None:
         vertices = coat.vertices_of(
-            np.concatenate([_faces_with(obj, source.material) for obj in objects])
+            np.concatenate([_faces_with(obj, source.material) for obj in shapes])
         )
         found = [Origins(vertices=vertices, distances=np.zeros(len(vertices)))]
         found += _loose_parts_with(source.material, objects, coat, gap)
@@ -82,20 +82,17 @@ def source_origins(
 
 
 def _faces_with(obj: bpy.types.Object, material: bpy.types.Material) -> Bools:
-    slots = ObjectModeFaces(evaluated(obj).data).read(stored.SLOT)
-    return np.array([x == material for x in own_materials(obj)]).take(slots, mode="clip")
+    """Of an evaluated object."""
+    slots = ObjectModeFaces(obj.data).read(stored.SLOT)
+    return np.array([x == material for x in own_materials(obj.original)]).take(slots, mode="clip")
 
 
 def _loose_parts_with(
     material: bpy.types.Material, objects: Sequence[bpy.types.Object], coat: Coat, gap: float
 ) -> list[Origins]:
     """Bolts are often objects or shells of their own, and rust starts where they touch."""
-    corners = [
-        places.world_triangles(obj, _faces_with(obj, material))
-        for obj in bpy.context.scene.objects
-        if obj.type == "MESH"
-        and material in own_materials(obj)
-        and (obj in objects or obj.visible_get())
-    ]
+    chosen, meshes = set(objects), (x for x in bpy.context.scene.objects if x.type == "MESH")
+    users = [x for x in meshes if material in own_materials(x) and (x in chosen or x.visible_get())]
+    corners = [places.world_triangles(x, _faces_with(x, material)) for x in all_evaluated(users)]
     together = np.concatenate([np.zeros((0, 3, 3)), *corners])
     return [coat.skin.touched_by(Finder(together), gap)] if len(together) else []

@@ -11,15 +11,14 @@ from ..nodes.stack import masks_of
 from ..nodes.terrain_geometry import measure_curvature
 from ..scene import stored
 from ..scene.mesh_values import (
-    evaluated,
+    all_evaluated,
     faces_down,
-    in_world,
     matrix_of,
     read_values,
     world_normals,
     world_positions,
 )
-from ..scene.shapes import border_vertices, positions
+from ..scene.shapes import border_vertices
 from . import carriers
 
 _SAMPLES = 20_000
@@ -41,7 +40,7 @@ class Relief(NamedTuple):
 
 
 def measure_relief(objects: Sequence[bpy.types.Object]) -> Relief:
-    points = np.concatenate([world_positions(evaluated(obj)) for obj in objects])
+    points = np.concatenate([world_positions(obj) for obj in all_evaluated(objects)])
     low, high = ([x(points[:, axis]) for axis in range(3)] for x in (np.nanmin, np.nanmax))
     heights = points[:: len(points) // _SAMPLES + 1, 2]
     size = float(np.subtract(high, low).max()) or 1.0
@@ -49,8 +48,8 @@ def measure_relief(objects: Sequence[bpy.types.Object]) -> Relief:
 
 
 def slopes(obj: bpy.types.Object, normals: str) -> Floats:
-    """In radians, from the evaluated mesh's "vertex_normals" or "polygon_normals"."""
-    mesh, matrix = evaluated(obj).data, matrix_of(obj)
+    """In radians, from an evaluated object's "vertex_normals" or "polygon_normals"."""
+    mesh, matrix = obj.data, matrix_of(obj)
     up = world_normals(getattr(mesh, normals), matrix)[:, 2]
     return np.arccos(np.clip(-up if faces_down(mesh, matrix) else up, -1.0, 1.0))
 
@@ -59,12 +58,11 @@ def curvature_radius(objects: Sequence[bpy.types.Object]) -> float:
     """That of the sharper ridges and hollows."""
     for obj in objects:
         carriers.keep_modifier(obj, _CURVATURE, measure_curvature)
-    bends = np.concatenate([_curvatures(obj) for obj in objects])
+    bends = np.concatenate([_curvatures(obj.data) for obj in all_evaluated(objects)])
     return 1.0 / max(float(np.nanquantile(np.abs(bends), 0.9)), 1.0 / measure_relief(objects).size)
 
 
-def _curvatures(obj: bpy.types.Object) -> Floats:
-    mesh = evaluated(obj).data
+def _curvatures(mesh: bpy.types.Mesh) -> Floats:
     values = read_values(mesh, stored.CURVATURE)
     return np.zeros((len(mesh.vertices), 1)) if values is None else values
 
@@ -87,8 +85,7 @@ def prepare_ground(
         any(x in carriers.holder(obj).attributes for obj in objects) for x in names
     ]:
         return
-    for obj in objects:
-        carriers.discard(obj, names)
+    carriers.discard(objects, names)
     if wanted[0]:
         _close_seams(objects, bends=bends)
 
@@ -97,12 +94,15 @@ def _close_seams(tiles: Sequence[bpy.types.Object], *, bends: bool) -> None:
     """A tile's border knows nothing of its neighbour, so each gets what it lacks of their mean."""
     from ..engine.terrain.seams import meeting_points, to_the_mean
 
-    borders = [border_vertices(evaluated(obj).data) for obj in tiles]
+    shapes = all_evaluated(tiles)
+    borders = [border_vertices(obj.data) for obj in shapes]
+    # Flat faces have normals of their own, and so no seam.
+    flat = {obj.original for obj in shapes if obj.data.normals_domain == "FACE"}
     tile = np.repeat(np.arange(len(tiles)), [len(x) for x in borders])
     if not len(tile):
         return
     pairs = list(zip(tiles, borders, strict=True))
-    points = [in_world(positions(evaluated(obj).data)[x], matrix_of(obj)) for obj, x in pairs]
+    points = [world_positions(obj)[x] for obj, x in zip(shapes, borders, strict=True)]
     meeting: Ints = meeting_points(np.nan_to_num(np.concatenate(points)), tile)
 
     def close(name: str, values: list[Floats]) -> None:
@@ -111,16 +111,15 @@ def _close_seams(tiles: Sequence[bpy.types.Object], *, bends: bool) -> None:
             meeting,
         )
         stores = {}
-        for number, (obj, border) in enumerate(pairs):
-            # Flat faces have normals of their own, and so no seam.
-            is_flat = name == stored.SEAM_NORMAL and evaluated(obj).data.normals_domain == "FACE"
-            if lacking[tile == number].any() and not is_flat:
-                whole = np.zeros_like(values[number])
-                whole[border] = lacking[tile == number]
+        ends = np.cumsum([len(border) for border in borders])
+        for (obj, border), own, value in zip(pairs, np.split(lacking, ends), values, strict=False):
+            if own.any() and not (name == stored.SEAM_NORMAL and obj in flat):
+                whole = np.zeros_like(value)
+                whole[border] = own
                 stores[obj] = {name: ("POINT", whole.squeeze())}
         carriers.store(stores)
 
-    normals = [world_normals(evaluated(obj).data.vertex_normals, matrix_of(obj)) for obj in tiles]
+    normals = [world_normals(obj.data.vertex_normals, matrix_of(obj)) for obj in shapes]
     close(stored.SEAM_NORMAL, normals)
     if bends:
-        close(stored.SEAM_CURVATURE, [_curvatures(obj) for obj in tiles])
+        close(stored.SEAM_CURVATURE, [_curvatures(obj.data) for obj in all_evaluated(tiles)])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine.arrays import Floats
 from ..engine.errors import TexAssistError
-from ..engine.stretch.pages import UvMesh, lay_out
+from ..engine.stretch.pages import Layout, UvMesh, lay_out
 from ..engine.stretch.solver import Solver, prepare
 from ..scene import stored
 from ..scene.mask_tiles import Mask
@@ -21,13 +21,14 @@ from .changes import caches
 
 _MOST_KEPT_POINTS = 600_000  # of all kept pages; about a kilobyte each
 _solvers: OrderedDict[tuple[int, int, int], Solver | None] = OrderedDict()
-caches.append(_solvers)
+_layouts: dict[tuple[int, tuple[int, int], str], Layout] = {}  # only the latest
+caches.extend((_solvers, _layouts))
 
 
 class Rest:
     def __init__(self, obj: bpy.types.Object, mask: bpy.types.Image, frame: int | None) -> None:
         """Without a frame, it is the undeformed mesh, and the object's own scale is no stretch."""
-        self.name, self._frame, self.mask_size = obj.name, frame, Mask(mask).size
+        self._frame, mask_size = frame, Mask(mask).size
         if frame is None:
             scale = np.linalg.norm(matrix_of(obj)[:3, :3], axis=0)
             self._matrix = np.diag(
@@ -44,15 +45,19 @@ class Rest:
             with frame_kept():
                 bpy.context.scene.frame_set(frame)
                 self._read(obj, evaluated(obj).data)
-        try:
-            self.layout = lay_out(
-                self.mesh, self.points, self.mask_size, is_udim=mask.source == "TILED"
-            )
-        except TexAssistError as error:
-            raise TexAssistError(f'"{obj.name}": {error}') from None
-        # The one changes where offsets lie in their images, and the other what they are.
-        self.arrangement = zlib.crc32(self._shifts().data, zlib.crc32(self.layout.scale().data))
         self.key = zlib.crc32(self.points.data, zlib.crc32(self.mesh.uv.data, self._topology[2]))
+        if (wanted := (self.key, mask_size, mask.source)) not in _layouts:
+            _layouts.clear()
+            try:
+                _layouts[wanted] = lay_out(
+                    self.mesh, self.points, mask_size, is_udim=mask.source == "TILED"
+                )
+            except TexAssistError as error:
+                raise TexAssistError(f'"{obj.name}": {error}') from None
+        self.layout = _layouts[wanted]
+        self._shifts = self.layout.shifts(self.mesh, self._topology[1])
+        # Changes with where the offsets lie in their images; the key, with what they are.
+        self.arrangement = zlib.crc32(self._shifts.data, zlib.crc32(self.layout.scale().data))
 
     def _read(self, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> None:
         self._topology, self.points = topology(mesh), self._placed(obj, mesh)
@@ -61,7 +66,10 @@ class Rest:
             raise TexAssistError(f'"{obj.name}" has no UV map. Unwrap it first.')
         corners, face = triangle_corners(mesh)
         uv = read_corner_values(posed, uv_map).astype(np.float64)
-        self.uv_map, self.mesh = uv_map, UvMesh(uv[corners], corner_vertices(mesh)[corners], face)
+        self.uv_map, self.mesh = (
+            uv_map,
+            UvMesh(uv.take(corners, axis=0), corner_vertices(mesh).take(corners), face),
+        )
 
     def _placed(self, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Floats:
         matrix = self._matrix if self._frame is None else matrix_of(evaluated(obj)) * (1, 1, 1, 0)
@@ -94,14 +102,11 @@ class Rest:
     def blank_book(self) -> Floats:
         return np.zeros((*self.layout.book_size[::-1], 4), np.float32)
 
-    def _shifts(self) -> Floats:
-        return self.layout.shifts(self.mesh, self._topology[1])
-
     def describe(
         self, obj: bpy.types.Object, images: dict[int, bpy.types.Image], attribute: str
     ) -> None:
         """Note on each book's image, and if need be on the faces, how a shader finds its place."""
-        shifts = self._shifts()
+        shifts = self._shifts
         notes = {
             "version": stored.VERSION,
             "uv_map": self.uv_map,
@@ -109,7 +114,7 @@ class Rest:
         }
         if (shifts == shifts[0]).all():
             notes["shift"] = shifts[0].tolist()
-            carriers.discard(obj, [attribute])
+            carriers.discard([obj], [attribute])
         else:
             carriers.store({obj: {attribute: ("FACE", shifts)}})
         for book, image in images.items():

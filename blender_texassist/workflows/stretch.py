@@ -21,7 +21,7 @@ from ..scene.files import file_stem, naming_the_cause
 from ..scene.images import check_writable, load_image, save_pixels
 from ..scene.mask_tiles import Mask
 from ..scene.mesh_values import editable_meshes
-from ..scene.poses import frame_kept
+from ..scene.poses import deformed_as_rendered, frame_kept
 from .offset_wiring import stretch_settings, wire
 from .rest_pose import Rest, check_not_empty
 
@@ -87,6 +87,17 @@ def compensate_stretch(
     folder: Path | None,
 ) -> Steps[StretchReport]:
     """The materials change only after the last step. Finished frames are not baked again."""
+    with deformed_as_rendered(obj):
+        return (yield from _bake(obj, mask, frames, rest_frame, folder))
+
+
+def _bake(
+    obj: bpy.types.Object,
+    mask: bpy.types.Image,
+    frames: Iterable[int] | int,
+    rest_frame: int | None,
+    folder: Path | None,
+) -> Steps[StretchReport]:
     editable_meshes([obj])
     settings, listed = stretch_settings(obj), _frame_list(frames)
     yield Progress("Reading the rest pose")

@@ -15,7 +15,7 @@ from ..nodes.looks import make_look
 from ..scene import stored
 from ..scene.attributes import ObjectModeFaces
 from ..scene.material_content import is_placeholder
-from ..scene.mesh_values import editable_meshes, evaluated, in_world, matrix_of
+from ..scene.mesh_values import all_evaluated, editable_meshes, evaluated, in_world, matrix_of
 from ..scene.stand_ins import own_materials
 from . import layers as editing
 from .dressing import main_slot
@@ -130,7 +130,9 @@ def _lay(
 
 def _grass_rock_and_snow(objects: Sequence[bpy.types.Object], relief: Relief) -> list[TerrainLayer]:
     grass, rock, snow = (make_look(name, relief.size) for name in ("Grass", "Rock", "Snow"))
-    steepness = np.degrees(np.concatenate([slopes(obj, "vertex_normals") for obj in objects]))
+    steepness = np.degrees(
+        np.concatenate([slopes(obj, "vertex_normals") for obj in all_evaluated(objects)])
+    )
     cliff = float(np.clip(np.nanquantile(steepness, 0.9), 22.0, 50.0))
     level = relief.level
     return [
@@ -191,5 +193,5 @@ def _examples(obj: bpy.types.Object, materials: list[bpy.types.Material]) -> tup
     mesh.polygons.foreach_get("center", centres.ravel())
     heights = in_world(centres[chosen], matrix_of(obj))[:, 2]
     return np.column_stack(
-        [heights, slopes(obj, "polygon_normals")[chosen], labels[chosen]]
+        [heights, slopes(evaluated(obj), "polygon_normals")[chosen], labels[chosen]]
     ), passed_over

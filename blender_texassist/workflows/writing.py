@@ -8,6 +8,7 @@ from ..engine.arrays import Bools, Ints
 from ..scene import stored
 from ..scene.mesh_writer import MeshWriter, Wanted
 from ..scene.survey import Survey
+from .dressing import dress, is_dressed
 
 
 def meshes_of(survey: Survey, faces: Bools) -> list[int]:
@@ -38,7 +39,7 @@ def unshared(survey: Survey, scope: Bools) -> Bools:
 def write_faces(
     survey: Survey, code: Ints, guess: Bools, meshes: Iterable[int], *, own_slots: bool = False
 ) -> list[MeshWriter]:
-    writers = []
+    writers, grown = [], []
     for mesh in meshes:
         spans = {
             uid: survey.owners[uid].faces
@@ -47,8 +48,13 @@ def write_faces(
         }
         writers.append(survey.writer(mesh))
         wanted = {uid: Wanted(code[span], guess[span]) for uid, span in spans.items()}
+        slots = survey.states[mesh].slot_count
         writers[-1].show(wanted, own_slots=own_slots)
         survey.sync(mesh)
+        if survey.states[mesh].slot_count > slots:
+            grown += filter(is_dressed, writers[-1].users)
+    if grown:  # a spread or stretch offsets show on the new slots too
+        dress(grown)
     return writers
 
 

@@ -258,7 +258,8 @@ def test_a_gap_carries_a_front_across_objects_that_share_a_mesh(tmp_path):
     assert spread.distance not in left.data.attributes
 
 
-def test_a_mirrored_posed_mesh_that_renders_at_another_subdivision(tmp_path):
+@pytest.mark.parametrize("is_mirrored_first", [True, False])
+def test_a_mirrored_posed_mesh_that_renders_at_another_subdivision(tmp_path, is_mirrored_first):
     obj = floor(17, size=1.0)
     obj.data.transform(Matrix.Translation((0.5, 0, 0)))
     obj.modifiers.new("", "MIRROR")
@@ -266,13 +267,14 @@ def test_a_mirrored_posed_mesh_that_renders_at_another_subdivision(tmp_path):
     hook.object = link("Hook", None)
     obj.vertex_groups.new(name="All").add(range(17**2), 1.0, "ADD")
     hook.vertex_group = "All"
+    obj.modifiers.move(obj.modifiers.find(hook.name), int(is_mirrored_first))
     subsurf = obj.modifiers.new("", "SUBSURF")
     subsurf.subdivision_type, subsurf.levels, subsurf.render_levels = "SIMPLE", 1, 2
     before = snapshot(), [x.name for x in obj.modifiers]
     plain(obj, [(-0.5, 0, 0)], primaries()[0], 0.35)
-    hook.object.location.y = 0.4
+    hook.object.location.y = moved = 0.4 * is_mirrored_first
     x, y = pixel_places()
-    assert_shows_front(from_above(tmp_path)[..., 0], np.hypot(x + 0.5, y - 0.4), 0.35)
+    assert_shows_front(from_above(tmp_path)[..., 0], np.hypot(x + 0.5, y - moved), 0.35)
     api.remove_layers([obj])
     assert (snapshot(), [x.name for x in obj.modifiers]) == before
     assert set(bpy.data.objects.keys()) == {"Ground", "Hook", "Camera"}
@@ -409,3 +411,30 @@ def test_the_operators_add_and_remove_sources():
     for _ in range(2):
         bpy.ops.texassist.remove_layer()
     assert shown(obj)[0] == "Dark"
+
+
+def test_faces_that_propagate_fills_later_get_the_spread_too():
+    house()
+    obj = box(at=(5, 0, 0))
+    api.add_spread([obj], [(6, 0, 1)], primaries()[0])
+    api.propagate()
+    assert shown(obj) == [f"{name} + Spread" for name in HOUSE]
+    api.clear_guesses()
+    assert shown(obj) == ["Spread"] * 6
+
+
+def test_a_duplicate_keeps_its_own_distances_and_a_disabled_object_is_named():
+    obj = floor(5)
+    obj.modifiers.new("", "SUBSURF")
+    spread = plain(obj, [(0, 0, 0)], primaries()[0], 0.5)
+    before, twin = stored_distances(obj, spread), obj.copy()
+    twin.location.x = 9
+    bpy.context.scene.collection.objects.link(twin)
+    bpy.context.view_layer.update()
+    assert stored_distances(twin, spread).min() > 1e8
+    api.remove_layers([twin])
+    assert stored_distances(obj, spread) == pytest.approx(before, abs=0.01)
+    assert spread.sources[0].name in bpy.context.scene.objects
+    twin.hide_viewport = True
+    with pytest.raises(TexAssistError, match="disabled in viewports"):
+        api.surface_distance(twin, [(0, 0, 0)])

@@ -243,3 +243,30 @@ def test_bad_input_is_named_and_leaves_the_materials(tmp_path):
         with pytest.raises(TexAssistError, match=cause):
             api.compensate_stretch(*arguments, **options)
         assert (snapshot(), bpy.context.scene.frame_current) == (before, 9)
+
+
+def test_what_only_renders_is_baked_as_it_renders(tmp_path):
+    obj, mask = ground(count=9), disc_mask()
+    obj.data.materials.append(glowing("Scales", mask))
+    cage = obj.modifiers.new("", "LATTICE")
+    cage.object = link("Cage", bpy.data.lattices.new("Cage"))
+    cage.object.scale, cage.object.data.interpolation_type_u = (2, 2, 2), "KEY_LINEAR"
+    for point in cage.object.data.points:
+        point.co_deform.x *= 1.5
+    cage.show_viewport, obj.hide_viewport = False, True
+    api.compensate_stretch(obj, mask, [1])
+    assert (cage.show_viewport, obj.hide_viewport) == (False, True)
+    assert aspects(tmp_path, 1).mean() < 1.02
+
+
+def test_a_spread_and_offsets_show_together_and_come_off_apart(tmp_path):
+    obj, mask = sheet()
+    before = snapshot()
+    api.add_spread([obj], [(-1, -1, 0)], glowing("Black", (0, 0, 0)), reach=0.1)
+    api.compensate_stretch(obj, mask, [3])
+    assert shown(obj)[0] == "Scales + Spread + Rigid"
+    assert aspects(tmp_path, 3).mean() < 1.02
+    api.remove_layers()
+    assert shown(obj)[0] == "Scales + Rigid"
+    api.remove_stretch()
+    assert snapshot() == before

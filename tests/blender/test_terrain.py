@@ -9,7 +9,7 @@ import pytest
 import blender_texassist
 from blender_texassist import api
 from blender_texassist.api import TerrainLayer, TexAssistError
-from blender_texassist.nodes.graph import Graph
+from blender_texassist.nodes.graph import Graph, Port, group_output, new_group
 from blender_texassist.nodes.stack import slider_node
 from blender_texassist.scene.material_content import content, node_tree
 from blender_texassist.workflows.layers import start_painting
@@ -348,3 +348,22 @@ def test_other_bad_input_is_named():
     ):
         with pytest.raises(TexAssistError, match=cause):
             api.add_terrain(objects, layers)
+
+
+def test_displacement_is_blended_too(tmp_path):
+    raised = glowing("Raised", lambda g: g.geometry("Position"))
+    g = Graph(raised.node_tree)
+    g.feed(g.tree.get_output_node("ALL").inputs["Displacement"], g.vector(0.0, 0.0, 0.5))
+    raised.displacement_method = "DISPLACEMENT"
+    api.add_terrain([ground()], [TerrainLayer(raised)])
+    assert from_above(tmp_path, pixels=4)[1, 1, 2] == pytest.approx(0.5)
+
+
+def test_terrain_shows_on_what_geometry_nodes_make(tmp_path):
+    obj = link("Generated", bpy.data.meshes.new("Nothing"))
+    tree = new_group("Land", [], [Port("Geometry", "Geometry")], "Geometry")
+    grid = Graph(tree).node("GeometryNodeMeshGrid", {0: 2.0, 1: 2.0})
+    Graph(tree).feed(group_output(tree).inputs[0], grid)
+    obj.modifiers.new("", "NODES").node_group = tree
+    api.add_terrain([obj], banded())
+    assert from_above(tmp_path, pixels=4)[1, 1] == pytest.approx((1, 0, 0))

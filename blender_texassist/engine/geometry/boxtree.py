@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiling import inlined, kernel
+from ..compiling import inlined, kernel, lean_kernel
 from .vectors import Vector
 
 STACK_DEPTH = 128
@@ -95,7 +95,7 @@ def _slab(
     return min(a, b), max(a, b)
 
 
-@kernel
+@lean_kernel
 def near_segment(
     tree: BoxTree, start: Vector, step: Vector, margin: float, pending: Ints, found: Ints
 ) -> int:

@@ -6,7 +6,7 @@ Half-edge 3t + k runs from corner k of triangle t to the next corner.
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiling import inlined, kernel
+from ..compiling import inlined, kernel, lean_kernel
 from .vectors import Vector, along, corner, cross, dot, minus, norm, normalized, row, store
 
 
@@ -90,7 +90,7 @@ def _pair_edges(vertex: Ints) -> Ints:
     return twin
 
 
-@kernel
+@lean_kernel
 def closest_point(
     corners: Floats, normals: Floats, triangle: int, point: Vector
 ) -> tuple[Vector, float]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...compiling import inlined, kernel, parallel_kernel, prange
+from ...compiling import inlined, lean_kernel, parallel_kernel, prange
 from ...geometry.boxtree import STACK_DEPTH, BoxTree, build_tree, near_segment
 from ...geometry.vectors import Vector, corner, cross, dot, minus, normalized, row, scaled
 from ...progress import Progress, Steps, batches
@@ -49,16 +49,27 @@ def find_contacts(layout: Layout) -> Steps[Contacts]:
 def _find(shell: Shell, tree: BoxTree, first: int, end: int, other: Ints, values: Floats) -> None:
     for task in prange((end - first - 1) // _SURFACES_PER_TASK + 1):
         begin = first + task * _SURFACES_PER_TASK
-        _find_some(shell, tree, begin, min(begin + _SURFACES_PER_TASK, end), other, values)
+        scratch = (
+            np.empty(STACK_DEPTH, np.int32),
+            np.empty(_MOST_NEAR_AN_EDGE, np.int32),
+            np.empty(_MOST_TOUCHED, np.int32),
+            np.empty((_MOST_TOUCHED, 5)),
+        )
+        _find_some(shell, tree, begin, min(begin + _SURFACES_PER_TASK, end), other, values, scratch)
 
 
-@kernel
+@lean_kernel
 def _find_some(
-    shell: Shell, tree: BoxTree, first: int, end: int, other: Ints, values: Floats
+    shell: Shell,
+    tree: BoxTree,
+    first: int,
+    end: int,
+    other: Ints,
+    values: Floats,
+    scratch: tuple[Ints, Ints, Ints, Floats],
 ) -> None:
     corners, normals, _, border, surface, start = shell
-    pending, near = np.empty(STACK_DEPTH, np.int32), np.empty(_MOST_NEAR_AN_EDGE, np.int32)
-    touched, sums = np.empty(_MOST_TOUCHED, np.int32), np.empty((_MOST_TOUCHED, 5))
+    pending, near, touched, sums = scratch
     for s in range(first, end):
         count = 0
         for edge in range(3 * start[s], 3 * start[s + 1]):
@@ -91,7 +102,7 @@ def _find_some(
         _keep_longest(touched[:count], sums, s, other, values)
 
 
-@kernel
+@lean_kernel
 def _keep_longest(touched: Ints, sums: Floats, s: int, other: Ints, values: Floats) -> None:
     for rank in range(min(len(touched), CONTACTS)):
         best, longest = 0, 0.0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...compiling import inlined, kernel, parallel_kernel, prange
+from ...compiling import inlined, lean_kernel, parallel_kernel, prange
 from .beliefs import CANDIDATES, Beliefs, Votes
 from .habits import Habits
 from .networks import BLOCK, dense_block, quick_exp, read_out, rough_log
@@ -33,7 +33,7 @@ class Context(NamedTuple):
     polls: Floats
 
 
-@kernel
+@lean_kernel
 def context_inputs(context: Context, surfaces: Ints, out: Floats) -> None:
     """Fill `out` (INPUTS, BLOCK): a column for each candidate of BLOCK // CANDIDATES surfaces."""
     around, habits, beliefs, votes, polls = context
@@ -160,7 +160,7 @@ def _reconsider(
             _normalise(score, beliefs.material, surfaces, chance)
 
 
-@kernel
+@lean_kernel
 def _normalise(score: Floats, material: Ints, surfaces: Ints, chance: Floats) -> None:
     """Row 0 of `score` speaks for each candidate; row 1, of the first, for all other materials."""
     for n, s in enumerate(surfaces):

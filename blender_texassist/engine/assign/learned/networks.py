@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats
-from ...compiling import inlined, kernel
+from ...compiling import inlined, lean_kernel
 
 BLOCK = 64
 EXP_LIMIT = np.float32(25.0)
@@ -28,7 +28,7 @@ def quick_exp(value: np.float32) -> np.float32:
     return np.float32(scale * (_C0 + x * (_C1 + x * (_C2 + x * _C3))))
 
 
-@kernel
+@lean_kernel
 def dense_block(weights: Floats, inputs: Floats, out: Floats) -> None:
     """out (H, BLOCK) += weights (H, N) @ inputs (N, BLOCK); H is even and N a multiple of 4."""
     for h in range(0, weights.shape[0], 2):
@@ -42,7 +42,7 @@ def dense_block(weights: Floats, inputs: Floats, out: Floats) -> None:
                 out[g, i] = out[g, i] + b0 * x0 + b1 * x1 + b2 * x2 + b3 * x3
 
 
-@kernel
+@lean_kernel
 def read_out(weights: Floats, hidden: Floats, out: Floats) -> None:
     """out = weights @ relu(hidden), which overwrites `hidden`."""
     for h in range(len(hidden)):

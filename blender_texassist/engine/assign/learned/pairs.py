@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...compiling import inlined, kernel
+from ...compiling import inlined, lean_kernel
 from .networks import BLOCK, dense_block, read_out, rough_log
 
 # Rows of Descriptors.place_keys.
@@ -31,7 +31,7 @@ class PairHead(NamedTuple):
     readout: Floats  # (ASPECTS, H)
 
 
-@kernel
+@lean_kernel
 def shape_inputs(targets: Floats, example: Floats, out: Floats) -> None:
     """`targets` (K, BLOCK) against `example` (K,)."""
     for k in range(len(example)):
@@ -51,7 +51,7 @@ def _distance(targets: Floats, example: Floats, first: int, count: int, out: Flo
         out[i] = rough_log(out[i])
 
 
-@kernel
+@lean_kernel
 def place_inputs(targets: Floats, example: Floats, out: Floats) -> None:
     """`targets` (PLACE_KEYS, BLOCK) against `example`, into `out` (PLACE_INPUTS, BLOCK)."""
     _distance(targets, example, _CENTRE, 3, out[0])
@@ -85,7 +85,7 @@ def place_inputs(targets: Floats, example: Floats, out: Floats) -> None:
             same[i] = _ONE if targets[k, i] == key else _ZERO
 
 
-@kernel
+@lean_kernel
 def score_block(
     head: PairHead,
     keys: Floats,

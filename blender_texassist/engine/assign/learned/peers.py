@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...arrays import Floats, Ints
-from ...compiling import kernel, parallel_kernel, prange
+from ...compiling import lean_kernel, parallel_kernel, prange
 from ...progress import Steps, batches
 from .contacts import CONTACTS
 from .descriptors import Descriptors
@@ -75,7 +75,7 @@ def _choose(
             _keep_best(scores, mix, candidates[row], s, peers)
 
 
-@kernel
+@lean_kernel
 def _gather(values: Floats, rows: Ints, block: Floats) -> None:
     for i in range(BLOCK):
         source = values[rows[i]]
@@ -83,7 +83,7 @@ def _gather(values: Floats, rows: Ints, block: Floats) -> None:
             block[d, i] = source[d]
 
 
-@kernel
+@lean_kernel
 def _keep_best(scores: Floats, mix: Floats, candidates: Ints, s: int, peers: Peers) -> None:
     score = scores[0]
     for i in range(BLOCK):

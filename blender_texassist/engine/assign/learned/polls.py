@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...compiling import kernel, parallel_kernel, prange
+from ...compiling import lean_kernel, parallel_kernel, prange
 from .beliefs import CANDIDATES, Votes
 from .surroundings import GROUPINGS, Surroundings
 
@@ -20,23 +20,25 @@ def poll_groups(around: Surroundings, votes: Votes, candidates: Ints, materials:
             around.weight,
             votes,
             candidates,
-            materials,
+            np.zeros(materials + 1),
+            np.zeros(materials + 1, np.float32),
             result[g],
         )
     return result
 
 
-@kernel
+@lean_kernel
 def _poll(
     members: Ints,
     start: Ints,
     weight: Floats,
     votes: Votes,
     candidates: Ints,
-    materials: int,
+    voted: Floats,
+    shown: Floats,
     out: Floats,
 ) -> None:
-    voted, shown = np.zeros(materials + 1), np.zeros(materials + 1, np.float32)
+    materials = len(voted) - 1
     material, chance, certain = votes
     for group in range(len(members)):
         first, end = start[group], start[group + 1]
