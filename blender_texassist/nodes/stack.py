@@ -1,7 +1,7 @@
 """The node group of a layer stack: a row of nodes for each layer.
 
 The sliders are the inputs of its nodes, so they are live, take keyframes and need no add-on.
-Rewiring keeps those nodes, which are found by name, and replaces all the others.
+Rewiring keeps those nodes, which are found by name, and any that the artist added.
 """
 
 from typing import Any
@@ -81,6 +81,7 @@ def set_sliders(layer: Layer, kind: str, values: dict[str, Any]) -> None:
         make = {**MASKS, "Mapping": _mapping, "Blend": BLENDS[layer.blend]}[kind]
         node = Graph(tree).group(make()).node
         node.name, node.label, node.show_options = f"{layer.number} {kind}", kind, False
+        node.select = False
     Graph(tree).feed_all(node, values)
 
 
@@ -127,22 +128,37 @@ def _field_group(field: Field) -> bpy.types.NodeTree:
 
 def rewire_stack(tree: bpy.types.NodeTree) -> None:
     """Make the nodes match the list of layers, with fresh copies of their materials."""
-    settings, g = tree.texassist, Graph(tree)
+    settings = tree.texassist
     numbers = {str(x.number) for x in (*settings.layers, *settings.fields)}
     tree.links.clear()
     for node in list(tree.nodes):
-        is_slider = group_kind(getattr(node, "node_tree", None)) and node.name.split()[0] in numbers
-        if not (is_slider or node.name == ISOLINES or node.type.startswith("GROUP_")):
+        owner = node.name.split()[0]
+        is_orphan = _has_sliders(node) and owner.isdigit() and owner not in numbers
+        if is_orphan or stored.PRIVATE in node:
             tree.nodes.remove(node)
     remove_unused_copies()
+    kept = set(tree.nodes)
+    _wire_layers(tree)
+    for node in set(tree.nodes) - kept:
+        node.select = False
+        if not _has_sliders(node):
+            node[stored.PRIVATE] = stored.VERSION
 
+
+def _has_sliders(node: bpy.types.Node) -> bool:
+    return bool(group_kind(getattr(node, "node_tree", None)))
+
+
+def _wire_layers(tree: bpy.types.NodeTree) -> None:
+    settings, g = tree.texassist, Graph(tree)
+    last = len(settings.layers) - 1
     fields = {x.number: g.group(_field_group(x)) for x in settings.fields}
-    for place, (field, value) in enumerate(zip(settings.fields, fields.values(), strict=True)):
-        value.node.name = f"Field {field.number}"
-        value.node.label, value.node.location = field.name, (-_COLUMN * 11, -place * 300)
-        growth_node(field).location = -_COLUMN * 11, -place * 300 - 140
+    for place, field in enumerate(settings.fields):
+        node, x, y = fields[field.number].node, _COLUMN * (last - 11), -_ROW * last + 320 * place
+        node.name, node.label, node.location = f"Field {field.number}", field.name, (x, y)
+        growth_node(field).location = x, y - 150
     below = group_input(tree)
-    below.node.location = (-_COLUMN * 2, _ROW * 0.4)
+    below.node.location = -_COLUMN, 200
     state, displaced, shown = None, False, shown_layers(tree)
     for row, layer in enumerate(settings.layers):
         nodes: list[bpy.types.Node] = []
@@ -154,12 +170,12 @@ def rewire_stack(tree: bpy.types.NodeTree) -> None:
         _place_row(layer, row, nodes)
     settings.is_displaced = displaced
     end = group_output(tree)
-    end.location = (_COLUMN * (len(settings.layers) + 2), -_ROW * (len(settings.layers) - 1))
+    end.location = _COLUMN * (last + 3), -_ROW * last
     g.feed_all(end, {"Shader": below, "Displacement": below[1]})
+    if settings.fields:
+        isoline_node(tree).location = end.location.x - 1.5 * _COLUMN, end.location.y + 220
     if viewed := next((x for x in settings.fields if x.show_isolines), None):
-        lines = isoline_node(tree)
-        lines.location = end.location.x - _COLUMN, end.location.y + 200
-        g.feed_all(lines, {"Below": below, "Distance": fields[viewed.number]})
+        g.feed_all(lines := isoline_node(tree), {"Below": below, "Distance": fields[viewed.number]})
         g.feed(end.inputs["Shader"], Value(lines.outputs[0]))
 
 
@@ -178,7 +194,8 @@ def _wire_layer(layer: Layer, field: Value | None) -> tuple[bpy.types.Node, list
         sticks = "Spread" in masks and field is not None
         place = g.attribute(stored.SOLVED_POSITION)["Vector"] if sticks else g.geometry("Position")
         g.feed(masks["Noise"].inputs["Position"], place)
-        place.node.hide = True
+        for socket in place.node.outputs:
+            socket.hide = not socket.is_linked
         nodes.append(place.node)
     for node in masks.values():
         g.feed(node.inputs["Mask"], chain)

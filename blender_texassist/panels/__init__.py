@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import layers, materials, overlay, status_bar, stretch
+from . import layers, materials, overlay, status_bar, stretch, tab
 
 _register, _unregister = bpy.utils.register_classes_factory(
-    (*materials.PANELS, *layers.PANELS, *stretch.PANELS)
+    (tab.TEXASSIST_PT_tools, *materials.PANELS, *layers.PANELS, *stretch.PANELS)
 )
 
 

@@ -59,6 +59,7 @@ class TEXASSIST_UL_layers(bpy.types.UIList):
 
 class TEXASSIST_PT_layers(Tab):
     bl_label = "Terrain and Spread"
+    tool = "LAYERS"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, obj = self.layout, layered_object(context)

@@ -15,6 +15,7 @@ _LISTED = 6
 
 class TEXASSIST_PT_main(Tab):
     bl_label = "Materials"
+    tool = "MATERIALS"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.texassist

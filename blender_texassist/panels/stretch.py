@@ -9,7 +9,8 @@ from .tab import Tab, draw_state, main_row, paragraph
 
 
 class TEXASSIST_PT_stretch(Tab):
-    bl_label = "Stretch"
+    bl_label = "Stretch Compensation"
+    tool = "STRETCH"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, obj, scene = self.layout, stretched_object(context), context.scene

@@ -44,6 +44,19 @@ class Tab(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "TexAssist"
+    tool = ""  # shown only while this one is chosen
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return cls.tool in ("", context.window_manager.texassist.tool)
+
+
+class TEXASSIST_PT_tools(Tab):
+    bl_label = "TexAssist"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.row().prop(context.window_manager.texassist, "tool", expand=True)
 
 
 class Folded(Tab):

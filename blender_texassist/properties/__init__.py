@@ -7,6 +7,7 @@ from .marks import CollectionMarks, MaterialMarks, ObjectMarks
 from .preferences import Preferences
 from .settings import BorrowedMaterial, SceneSettings, SourceFile
 from .stretch import OffsetImage, Stretch
+from .window import WindowSettings
 
 _GROUPS = {
     bpy.types.Scene: SceneSettings,
@@ -14,6 +15,7 @@ _GROUPS = {
     bpy.types.Object: ObjectMarks,
     bpy.types.Material: MaterialMarks,
     bpy.types.NodeTree: Stack,
+    bpy.types.WindowManager: WindowSettings,
 }
 _register, _unregister = bpy.utils.register_classes_factory(
     (

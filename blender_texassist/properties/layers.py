@@ -127,7 +127,8 @@ class Stack(bpy.types.PropertyGroup):
     is_displaced: BoolProperty()
 
     def next_number(self) -> int:
-        self.last_number += 1
+        """Unique in the file, since objects with different stacks may share a mesh."""
+        self.last_number = 1 + max(x.texassist.last_number for x in bpy.data.node_groups)
         return int(self.last_number)
 
     def active(self) -> Layer | None:

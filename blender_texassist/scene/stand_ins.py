@@ -40,13 +40,15 @@ def show_stand_ins(obj: bpy.types.Object, stand_ins: Sequence[Material]) -> None
         slot = obj.material_slots[index]
         if slot.material == stand_in or not (stand_in or is_stand_in(slot.material)):
             continue
+        if slot.link == "DATA" and is_stand_in(slot.material):
+            slot.material = material
         if stand_in is not None:
             if material is not None or not has_mesh_to_itself:
                 slot.link = "OBJECT"
             slot.material = stand_in
-        elif slot.link == "OBJECT" and material == mesh.materials[index]:
-            slot.material, slot.link = None, "DATA"
-        else:
-            slot.material = material
+        elif slot.link == "OBJECT":
+            is_meshs = material == mesh.materials[index]
+            slot.material = None if is_meshs else material
+            slot.link = "DATA" if is_meshs else "OBJECT"
     if was_bare and not any(stand_ins) and mesh.users == 1:
         mesh.materials.clear()

@@ -22,17 +22,16 @@ def members(stack: bpy.types.NodeTree) -> list[bpy.types.Object]:
     return [x for x in bpy.context.scene.objects if x.texassist.stack == stack and x.type == "MESH"]
 
 
-def main_slot(obj: bpy.types.Object) -> tuple[int, float]:
-    """The slot that most faces are in, and their share."""
+def main_slot(obj: bpy.types.Object) -> int:
+    """The slot that most faces are in."""
     slots = faces_of(obj.data).read(stored.SLOT).clip(0, max(len(obj.data.materials) - 1, 0))
-    counts = np.bincount(slots, minlength=1)
-    return int(counts.argmax()), counts.max() / max(len(slots), 1)
+    return int(np.bincount(slots, minlength=1).argmax())
 
 
 def _recipes(obj: bpy.types.Object) -> list[Recipe | None]:
     stack, offsets = obj.texassist.stack, obj.texassist.stretch.offsets
     is_terrain = stack is not None and hides_the_ground(stack)
-    main = main_slot(obj)[0] if is_terrain else -1
+    main = main_slot(obj) if is_terrain else -1
     recipes: list[Recipe | None] = []
     for index, own in enumerate(own_materials(obj)):
         over, beneath = stack, obj.data.materials[index] if obj.data.materials else None

@@ -1,6 +1,6 @@
 """Editing a layer stack. Terrain and spread both build on this."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..engine.errors import TexAssistError
-from ..engine.progress import Steps
+from ..engine.progress import Steps, drain
 from ..nodes import stack as wiring
 from ..nodes.copying import remove_unused_copies
 from ..nodes.mapping import reads_uvs
@@ -20,9 +20,11 @@ from ..scene.stand_ins import is_stand_in
 from . import carriers
 from .changes import changes
 from .dressing import dress, members
+from .field_inputs import stale_fields
 from .relief import Relief, curvature_radius, measure_relief, prepare_ground
 
 MOST_LAYERS = 16  # EEVEE and Cycles both run out of room in a shader not far past this
+_NUMBERED = re.compile(r"\.?texassist_(?:paint|speed|source)_(\d+)")
 
 
 def stack_of(obj: bpy.types.Object | None) -> bpy.types.NodeTree:
@@ -37,8 +39,14 @@ def stack_of(obj: bpy.types.Object | None) -> bpy.types.NodeTree:
 
 
 def stack_over(objects: Sequence[bpy.types.Object], name: str) -> bpy.types.NodeTree:
-    """One stack that these objects and no others have. It starts as what the first had."""
-    old = next((stack_of(obj) for obj in objects if obj.texassist.stack), None)
+    """One stack that these objects and no others have. It starts as one that they had."""
+    stacks = list(dict.fromkeys(stack_of(obj) for obj in objects if obj.texassist.stack))
+    spreading = [x for x in stacks if x.texassist.fields]
+    if len(spreading) > 1:
+        raise TexAssistError("These objects have different spreads. Work on each by itself.")
+    old = next(iter(spreading + stacks), None)
+    if others := [obj for obj in objects if obj.texassist.stack not in (None, old)]:
+        remove_layers(others)
     chosen = set(objects)
     if old is None:
         stack = wiring.new_stack(name)
@@ -113,6 +121,14 @@ def refresh(stack: bpy.types.NodeTree) -> Steps[None]:
     rebuild(stack, afresh=True)
 
 
+def solve_stale_fields(stack: bpy.types.NodeTree) -> None:
+    """An object that has just joined has no distances, which a shader would read as 0."""
+    for field in stale_fields(stack):
+        from .fields import solve_field
+
+        drain(solve_field(field))
+
+
 def add_mask(layer: Layer, kind: str, relief: Relief | None = None, **sliders: Any) -> None:
     """With sliders that suit the mesh, unless given. Shows once the stack is rebuilt."""
     objects = members(layer.id_data)
@@ -155,21 +171,17 @@ def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
     settings, objects = stack.texassist, members(stack)
     for index in reversed([i for i, x in enumerate(settings.layers) if x.number in numbers]):
         settings.layers.remove(index)
-    own, carried = [stored.PAINT.format(number) for number in numbers], []
-    images = []
-    used = {layer.field for layer in settings.layers}
+    used, carried, images, markers = {layer.field for layer in settings.layers}, [], [], []
     for index, field in reversed(list(enumerate(settings.fields))):
         if field.number not in used:
             carried += [
                 x.format(field.number) for x in (stored.DISTANCE, stored.FLOW, stored.ATLAS)
             ]
-            own.append(stored.SPEED.format(field.number))
-            while field.sources:
-                drop_source(field, 0)
+            markers += [source.object for source in field.sources]
             images += [field.image] if field.image else []
             settings.fields.remove(index)
-    _remove_from_own_meshes(objects, own)
     carriers.discard(objects, carried + [stored.SOLVED_POSITION] * (not settings.fields))
+    _tidy(objects, markers)
     settings.active_layer = min(settings.active_layer, len(settings.layers) - 1)
     if images:
         wiring.rewire_stack(stack)
@@ -177,24 +189,33 @@ def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
 
 
 def drop_source(field: wiring.Field, index: int) -> None:
-    """An empty that was made for it goes too, unless another source has it."""
-    source, objects = field.sources[index], members(field.id_data)
-    marker, names = source.object, [x.format(source.number) for x in stored.SELECTED.values()]
+    if index >= len(field.sources):
+        raise TexAssistError(f'The spread "{field.name}" has no source {index}.')
+    marker = field.sources[index].object
     field.sources.remove(index)
-    _remove_from_own_meshes(objects, names)
-    if (
-        marker
-        and stored.MARKER in marker
-        and marker.users <= len(marker.users_collection)
-        and not marker.children
-    ):
-        bpy.data.objects.remove(marker)
+    _tidy(members(field.id_data), [marker])
 
 
-def _remove_from_own_meshes(objects: Sequence[bpy.types.Object], names: Sequence[str]) -> None:
-    """Objects that share a mesh with these may still need them."""
-    for mesh, users in Counter(obj.data for obj in objects).items():
-        remove_values(mesh, names if mesh.users - mesh.use_fake_user <= users else ())
+def _tidy(objects: Sequence[bpy.types.Object], markers: Sequence[bpy.types.Object | None]) -> None:
+    """Remove the paint, the selections and the empties that were made for what no stack has now."""
+    meshes: dict[bpy.types.Mesh, set[bpy.types.NodeTree]] = {obj.data: set() for obj in objects}
+    for obj in (x for x in bpy.data.objects if x.data in meshes and x.texassist.stack):
+        meshes[obj.data].add(obj.texassist.stack)
+    for mesh, stacks in meshes.items():
+        fields = [field for stack in stacks for field in stack.texassist.fields]
+        owners = (
+            *fields,
+            *(x for own in fields for x in own.sources),
+            *(x for own in stacks for x in own.texassist.layers),
+        )
+        numbers, chosen = {str(x.number) for x in owners}, {x.speed_map for x in fields}
+        found = ((name, _NUMBERED.match(name)) for name in mesh.attributes.keys())  # noqa: SIM118
+        remove_values(
+            mesh, [name for name, x in found if x and x[1] not in numbers and name not in chosen]
+        )
+    for marker in {x for x in markers if x and stored.MARKER in x}:
+        if marker.users <= len(marker.users_collection) and not marker.children:
+            bpy.data.objects.remove(marker)
 
 
 def remove_layers(objects: Sequence[bpy.types.Object]) -> int:

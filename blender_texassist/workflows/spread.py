@@ -11,7 +11,7 @@ from ..engine.arrays import Floats
 from ..engine.errors import TexAssistError
 from ..engine.progress import drain
 from ..nodes.looks import make_look
-from ..nodes.stack import Field, Layer, growth_node, isoline_node, masks_of
+from ..nodes.stack import Field, Layer, growth_node, hides_the_ground, isoline_node, masks_of
 from ..scene import stored
 from ..scene.material_content import is_placeholder
 from ..scene.mesh_values import (
@@ -154,7 +154,8 @@ def add_spread(
     if not (0 <= gap < np.inf and 0 <= (reach or 0) < np.inf):
         raise TexAssistError("The reach and the gap must be distances of 0 or more.")
     stacks = {editing.stack_of(obj) for obj in objects if obj.texassist.stack}
-    if len(stacks) > 1:
+    newcomers = [obj for obj in objects if not obj.texassist.stack]
+    if len(stacks) > 1 or (newcomers and any(map(hides_the_ground, stacks))):
         raise TexAssistError(
             "These objects have different layers. Add the spread to each by itself."
         )
@@ -170,7 +171,6 @@ def add_spread(
         float(np.mean(np.abs(objects[0].matrix_world.to_scale()))) or 1.0,
     )
     reach = size * 0.45 if reach is None else reach
-    newcomers = [obj for obj in objects if not obj.texassist.stack]
     stack = editing.stack_over(objects, "Spread")
     settings = stack.texassist
     field = settings.fields.add()
@@ -195,6 +195,7 @@ def add_spread(
     for front in fronts:
         add_front(field, make_look(front.look, size, scale) if preset else look, front, reach, size)
     isoline_node(stack).inputs["Spacing"].default_value = size / 16
+    editing.solve_stale_fields(stack)
     editing.rebuild(stack)
     reaches = [masks_of(layer)["Spread"].inputs["Reach"] for layer in settings.layers[first:]]
     names = stored.DISTANCE.format(field.number), stored.FLOW.format(field.number)

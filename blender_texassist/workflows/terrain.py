@@ -97,9 +97,10 @@ def _lay(
     layers: Sequence[TerrainLayer],
     holds: Sequence[Sequence[bool]],
 ) -> bpy.types.Material:
-    old = next((obj.texassist.stack.texassist.layers for obj in objects if obj.texassist.stack), ())
-    editing.check_room(len(layers) + sum(x.field != 0 for x in old))
+    old = {obj.texassist.stack for obj in objects} - {None}
+    editing.check_room(len(layers) + sum(x.field != 0 for own in old for x in own.texassist.layers))
     stack = editing.stack_over(objects, "Terrain")
+    _clear_guesses(objects)
     settings = stack.texassist
     editing.drop_layers(stack, {x.number for x in settings.layers if not x.field})
     for place, (given, (below, above)) in enumerate(zip(layers, holds, strict=True)):
@@ -122,10 +123,22 @@ def _lay(
             editing.add_mask(layer, kind, relief, **sliders)
         settings.layers.move(len(settings.layers) - 1, place)
     settings.active_layer = 0
+    editing.solve_stale_fields(stack)
     editing.rebuild(stack, afresh=True)
-    shown = objects[0].material_slots[main_slot(objects[0])[0]].material
+    shown = objects[0].material_slots[main_slot(objects[0])].material
     shown.diffuse_color = layers[0].material.diffuse_color
     return shown
+
+
+def _clear_guesses(objects: Sequence[bpy.types.Object]) -> None:
+    """Or they would stay in view as patches, as the artist's own materials do."""
+    if guessed := [obj for obj in objects if stored.GUESS in obj.data.attributes]:
+        from .decisions import clear_guesses
+
+        settings = bpy.context.scene.texassist
+        was_live = settings.live
+        clear_guesses(guessed)
+        settings.live = was_live
 
 
 def _grass_rock_and_snow(objects: Sequence[bpy.types.Object], relief: Relief) -> list[TerrainLayer]:
@@ -178,17 +191,16 @@ def fit_terrain(objects: Sequence[bpy.types.Object]) -> list[TerrainLayer]:
 
 def _examples(obj: bpy.types.Object, materials: list[bpy.types.Material]) -> tuple[Floats, str]:
     """Rows of (height, slope, place in `materials`), and the name of a material passed over."""
-    own, (main, share), passed_over = own_materials(obj), main_slot(obj), ""
-    own = [None if x is None or is_placeholder(x) else x for x in own]
-    if share > _BACKGROUND and (background := own[main]) is not None:
+    mesh, passed_over = evaluated(obj).data, ""
+    faces = ObjectModeFaces(mesh)
+    own = [None if x is None or is_placeholder(x) else x for x in own_materials(obj)]
+    slots, is_given = faces.read(stored.SLOT).clip(0, len(own) - 1), faces.read(stored.GUESS) == 0
+    main = int((counts := np.bincount(slots, is_given)).argmax())
+    if counts[main] > _BACKGROUND * faces.count and (background := own[main]) is not None:
         passed_over, own[main] = background.name, None
     materials += [x for x in dict.fromkeys(own) if x is not None and x not in materials]
-    mesh = evaluated(obj).data
-    faces = ObjectModeFaces(mesh)
-    labels = np.array([materials.index(x) if x else -1 for x in own]).take(
-        faces.read(stored.SLOT), mode="clip"
-    )
-    chosen = np.flatnonzero((labels >= 0) & (faces.read(stored.GUESS) == 0))
+    labels = np.array([materials.index(x) if x else -1 for x in own])[slots]
+    chosen = np.flatnonzero((labels >= 0) & is_given)
     centres = np.empty((faces.count, 3), np.float32)
     mesh.polygons.foreach_get("center", centres.ravel())
     heights = in_world(centres[chosen], matrix_of(obj))[:, 2]

@@ -438,3 +438,13 @@ def test_a_duplicate_keeps_its_own_distances_and_a_disabled_object_is_named():
     twin.hide_viewport = True
     with pytest.raises(TexAssistError, match="disabled in viewports"):
         api.surface_distance(twin, [(0, 0, 0)])
+
+
+def test_an_object_that_joins_a_stack_is_not_overrun_or_made_terrain(tmp_path):
+    old, new = floor(size=1.0, at=(-0.5, 0, 0)), floor(size=0.9, at=(0.5, 0, 0))
+    red, green, blue = primaries()
+    plain(old, [(-0.5, 0, 0)], red, 0.2)
+    api.add_terrain([old, new], [TerrainLayer(blue)])
+    assert from_above(tmp_path)[32, [16, 48]] == pytest.approx(np.eye(3)[[0, 2]])
+    with pytest.raises(TexAssistError, match="different layers"):
+        api.add_spread([old, house()], [(0, 0, 0)], green)

@@ -13,7 +13,7 @@ from blender_texassist.nodes.graph import Graph, Port, group_output, new_group
 from blender_texassist.nodes.stack import slider_node
 from blender_texassist.scene.material_content import content, node_tree
 from blender_texassist.workflows.layers import start_painting
-from tests.building import edit, give, link, material, reopen, save, shown, snapshot
+from tests.building import box, edit, give, guessed, link, material, reopen, save, shown, snapshot
 from tests.looking import from_above, glowing, ground, picture, pixel_places, primaries
 
 POST = ((-15, 20, 50), (20, 115, 175), (115, 175, 255))
@@ -367,3 +367,17 @@ def test_terrain_shows_on_what_geometry_nodes_make(tmp_path):
     obj.modifiers.new("", "NODES").node_group = tree
     api.add_terrain([obj], banded())
     assert from_above(tmp_path, pixels=4)[1, 1] == pytest.approx((1, 0, 0))
+
+
+def test_guesses_give_way_to_a_terrain_and_are_no_examples_for_a_fit(settings):
+    red, _, blue = primaries()
+    obj = give(give(ground(hills, 9), [0, 1], red), [62, 63], blue)
+    give(box(at=(0, 0, -1), size=(9, 9, 0.1)), range(6), "Brick")
+    settings.live = True
+    api.propagate()
+    assert None not in shown(obj)
+    assert [x.material for x in api.fit_terrain([obj])] in ([red, blue], [blue, red])
+    bpy.context.view_layer.update()
+    assert settings.live
+    assert set(shown(obj)) == {"Terrain"}
+    assert not any(guessed(obj))

@@ -109,23 +109,13 @@ def screenshot(name):
     shutil.copy(FOLDER / "Xvfb_screen0", FOLDER / f"{name}.xwd")
 
 
-def show_tab():
+def show_tab(tool="MATERIALS"):
+    bpy.context.window_manager.texassist.tool = tool
     area().spaces.active.show_region_ui = True
     yield from until(
         lambda: region("UI").width > 1 and region("UI").active_panel_category != "UNSUPPORTED"
     )
     region("UI").active_panel_category = "TexAssist"
-
-
-def only_panel(shown):
-    """So that one tool's panel fits in the window; None shows them all again."""
-    for module in ("materials", "layers", "stretch"):
-        panels = part(f"panels.{module}").PANELS
-        for panel in reversed(panels):
-            if panel.is_registered:
-                bpy.utils.unregister_class(panel)
-        for panel in panels if shown in (module, None) else ():
-            bpy.utils.register_class(panel)
 
 
 def start(*scripts):

@@ -10,7 +10,7 @@ import bpy
 import bmesh
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-from tests.window import surface_scripts  # isort: skip  (first, for its package's aliases)
+from tests.window import surface_scripts, whole_job  # isort: skip  (first, for its package's aliases)
 from tests.building import BLANK, HOUSE, box, edit, give, guessed, house, material, shown
 from tests.window.driver import (
     FOLDER,
@@ -345,4 +345,9 @@ def random_walk():
     assert state() == before
 
 
-start(*((vars(surface_scripts) | globals())[name] for name in sys.argv[sys.argv.index("--") + 1 :]))
+start(
+    *(
+        (vars(surface_scripts) | vars(whole_job) | globals())[name]
+        for name in sys.argv[sys.argv.index("--") + 1 :]
+    )
+)

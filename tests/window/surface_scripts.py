@@ -12,7 +12,6 @@ from tests.window.driver import (
     in_view,
     look,
     move_to,
-    only_panel,
     operate,
     part,
     press,
@@ -25,7 +24,7 @@ from tests.window.driver import (
 )
 
 
-def alone(make, panel):
+def alone(make, tool):
     """Returns the name of the object, since undo leaves references dead."""
     with in_view():
         if bpy.context.mode != "OBJECT":
@@ -40,9 +39,8 @@ def alone(make, panel):
     bpy.context.scene.render.engine = (
         "BLENDER_EEVEE" if os.environ.get("TEXASSIST_EEVEE") else "BLENDER_WORKBENCH"
     )
-    only_panel(panel)
     look((0.4, 0, 0), (0.4, -3, 3.5))
-    yield from show_tab()
+    yield from show_tab(tool)
     yield from move_to((0, 0, 0))
     operate("ed.undo_push")
     return obj.name
@@ -58,7 +56,7 @@ def hills(x, y):
 
 
 def terrain_is_one_undo_step_and_its_panel_draws():
-    name = yield from alone(lambda: ground(hills), "layers")
+    name = yield from alone(lambda: ground(hills), "LAYERS")
     operate("object.editmode_toggle")
     yield from button("add_terrain")
     assert shown(bpy.data.objects[name])[0] == "Terrain"
@@ -77,7 +75,7 @@ def terrain_is_one_undo_step_and_its_panel_draws():
 
 
 def a_dragged_source_is_followed_and_then_solved_precisely():
-    name = yield from alone(lambda: ground(count=9), "layers")
+    name = yield from alone(lambda: ground(count=9), "LAYERS")
     bpy.context.scene.cursor.location = (0, 0, 0)
     yield from button("add_spread", preset="RUST")
     yield from screenshot("spread")
@@ -131,7 +129,7 @@ def spotted_sheet():
 
 
 def the_stretch_preview_follows_a_pose_and_a_bake_can_be_stopped():
-    name = yield from alone(spotted_sheet, "stretch")
+    name = yield from alone(spotted_sheet, "STRETCH")
     display, obj = part("workflows.display").display, bpy.data.objects[name]
     obj.texassist.stretch.preview = "AFTER"
     yield from settle(200)
@@ -152,7 +150,7 @@ def the_stretch_preview_follows_a_pose_and_a_bake_can_be_stopped():
 
 def eevee_renders_as_cycles_does():
     """One picture of all three tools: every mask, a front in an image, and offsets."""
-    name = yield from alone(spotted_sheet, None)
+    name = yield from alone(spotted_sheet, "STRETCH")
     api, sheet, (red, green, blue) = part("api"), bpy.data.objects[name], primaries()
     sheet.data.shape_keys.key_blocks[1].value, sheet.location.y = 1.0, 1
     land, crate = ground(hills, size=1.9, at=(-1, -1, 0)), box(at=(1, -1, 0), size=(1.9, 1.9, 1))

@@ -2,7 +2,9 @@
 
 import shutil
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.executable import BLENDER, ROOT, install, needs_blender, run
 
@@ -22,14 +24,19 @@ SCRIPTS = (
     "a_dragged_source_is_followed_and_then_solved_precisely",
     "the_stretch_preview_follows_a_pose_and_a_bake_can_be_stopped",
     "eevee_renders_as_cycles_does",
+    "a_whole_job",
 )
 pytestmark = needs_blender
 
 
 @pytest.fixture(scope="module")
-def log(tmp_path_factory):
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("window")
+
+
+@pytest.fixture(scope="module")
+def log(folder):
     install()
-    folder = tmp_path_factory.mktemp("window")
     shutil.copytree(ROOT / "tests", folder / "tests")  # the executable may see only /tmp
     screen = ("xvfb-run", "-a", "-s", f"-screen 0 1280x900x24 -fbdir {folder}")
     window = (BLENDER, "--enable-event-simulate", "-p", 0, 0, 1280, 900, "--python-exit-code", 1)
@@ -45,3 +52,14 @@ def test_in_the_window(log, script):
 
 def test_nothing_was_raised_in_a_handler_or_while_drawing(log):
     assert "Traceback" not in log, log
+
+
+def test_the_whole_job_renders_alike_without_the_add_on(log, folder):
+    frame = ("--render-output", folder / "without#", "--render-frame", 1)
+    profile = {"BLENDER_USER_RESOURCES": str(folder / "nobody")}
+    run(BLENDER, "--background", "--factory-startup", folder / "village.blend", *frame, **profile)
+    with_it, without = (
+        np.asarray(Image.open(folder / x), int) for x in ("with.png", "without1.png")
+    )
+    assert with_it[..., :3].std() > 20
+    assert np.abs(with_it - without).max() <= 1
