@@ -1,6 +1,6 @@
 """Every tool on awkward scenes that nothing was tuned on, at one size and at ten times that.
 
-    python -m benchmarks.everywhere [SCENE...] [--tools materials layers] [--sizes 1 10]
+    python -m benchmarks.everywhere [SCENE...] [--tools materials layers clicks] [--sizes 1 10]
 
 Each scene runs in a process of its own. The baseline of a large scene is its small one.
 """
@@ -170,19 +170,33 @@ def layers(obj: bpy.types.Object, name: str, folder: Path) -> Times:
             yield label, seconds(partial(api.compensate_stretch, obj, mask, frame, folder=folder))
 
 
+def _resident_mb() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
+
+
+def clicks(obj: bpy.types.Object, _name: str, _folder: Path) -> Times:
+    bpy.context.scene.texassist.live = True
+    for label, count in (("MB after 100 clicks", 100), ("MB after 1,000 more", 1000)):
+        for _ in range(count):
+            click(obj)
+        yield label, _resident_mb()
+
+
 def measure(name: str, tool: str, size: int) -> None:
     start_empty()
     register()
     for kernels in (
-        (startup.ASSIGN,)
-        if tool == "materials"
-        else (startup.BAKE, startup.SPREAD, startup.STRETCH)
+        (startup.ASSIGN,) if tool != "layers" else (startup.BAKE, startup.SPREAD, startup.STRETCH)
     ):
         startup.main(kernels)
     obj = bpy.context.view_layer.objects.active = SCENES[name](size)
     bpy.context.view_layer.update()
     with tempfile.TemporaryDirectory() as folder:
-        found = dict({"materials": materials, "layers": layers}[tool](obj, name, Path(folder)))
+        found = dict(
+            {"materials": materials, "layers": layers, "clicks": clicks}[tool](
+                obj, name, Path(folder)
+            )
+        )
     found["GB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"\nFOUND {json.dumps(found)}", flush=True)
 

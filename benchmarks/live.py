@@ -92,11 +92,9 @@ def _assign(scene: Blockout, faces: Ints) -> None:
 
 def clicks(level: Level, objects: int, *, edit_mode: bool = False) -> None:
     empty_scene()
-    pieces, rng, update = (
-        split(level, objects),
-        np.random.default_rng(0),
-        bpy.context.view_layer.update,
-    )
+    pieces = split(level, objects)
+    rng = np.random.default_rng(0)
+    update = bpy.context.view_layer.update
     if edit_mode:
         bpy.context.view_layer.objects.active = pieces[0][1].obj
         bpy.ops.object.mode_set(mode="EDIT")

@@ -59,12 +59,10 @@ def open_spot(models: Path) -> bpy.types.Object:
 
 def spread(models: Path, output: Path) -> None:
     pictures = []
-    head, hoof, hind, back = (
-        (0.1, 0.45, 0.75),
-        (0.35, -0.1, -0.7),
-        (0.35, -0.8, -0.7),
-        (0.2, -0.6, 0.3),
-    )
+    head = (0.1, 0.45, 0.75)
+    hoof = (0.35, -0.1, -0.7)
+    hind = (0.35, -0.8, -0.7)
+    back = (0.2, -0.6, 0.3)
     for looks in (
         [("SAND", [head], 0.95)],
         [("MOSS", [hoof, hind, head], 0.52)],
@@ -133,10 +131,8 @@ def stretch(models: Path, output: Path) -> None:
         mask, scene = with_scales(obj, 44 if name == "spot" else 52), bpy.context.scene
         scene.frame_set(frame)
         points = world_positions(evaluated(obj))
-        middle, size = (
-            Vector((points.min(axis=0) + points.max(axis=0)) / 2),
-            np.ptp(points, axis=0).max(),
-        )
+        middle = Vector((points.min(axis=0) + points.max(axis=0)) / 2)
+        size = np.ptp(points, axis=0).max()
         eye = Vector((2.1, -0.15, 0.25)) if name == "spot" else Vector((1.15, -0.1, 0.1))
         stage(scene, middle + eye * size, middle, (600, 440), draft=False)
         bpy.data.objects["Sun"].rotation_euler = (0.9, 0, 1.5)

@@ -23,8 +23,10 @@ from blender_texassist.engine.geometry.groups import components
 from blender_texassist.engine.progress import drain
 from blender_texassist.engine.spread.coat import Coat, Meshes
 from blender_texassist.engine.spread.skin import Origins
+from blender_texassist.nodes.stack import growth_node
 from blender_texassist.scene.files import open_file
 from blender_texassist.scene.mesh_values import visible_meshes
+from blender_texassist.workflows import startup
 from blender_texassist.workflows.changes import changes
 from blender_texassist.workflows.fields import follow_drag, read_meshes, solve_field
 
@@ -124,9 +126,11 @@ def drag(models: Path, name: str) -> None:
         obj.modifiers.new("Decimate", "DECIMATE").ratio = 100_000 / (2 * len(obj.data.polygons))
         with bpy.context.temp_override(object=obj):
             bpy.ops.object.modifier_apply(modifier="Decimate")
-    adding = seconds(lambda: api.add_spread([obj], [(0.3, 0.0, 0.2)]))
+    start = obj.matrix_world @ obj.data.vertices[len(obj.data.vertices) // 2].co
+    adding = seconds(lambda: api.add_spread([obj], [start]))
     (field,) = obj.texassist.stack.texassist.fields
     source = field.sources[0].object
+    growth = growth_node(field).inputs[0]
 
     def step() -> None:
         with changes.unheard():
@@ -136,9 +140,11 @@ def drag(models: Path, name: str) -> None:
 
     with changes.unheard():
         release = seconds(lambda: drain(solve_field(field)))
+    usual, growth.default_value = seconds(step, 20), 100.0
     triangles = len(obj.data.loops) - 2 * len(obj.data.polygons)
     print(
-        f"{name}, {triangles:,} triangles: a drag step {1e3 * seconds(step, 40):.1f} ms, "
+        f"{name}, {triangles:,} triangles: a drag step {1e3 * usual:.1f} ms, "
+        f"or {1e3 * seconds(step, 20):.1f} ms when the front covers everything; "
         f"the release {1e3 * release:.0f} ms, add_spread {1e3 * adding:.0f} ms"
     )
 
@@ -151,7 +157,8 @@ def main() -> None:
     register()
     for name in options.names:
         if name == "drag":
-            for mesh in ("spot", "spot", "cad", "level", "spot100k"):
+            startup.main(startup.SPREAD)
+            for mesh in ("spot", "cad", "level", "spot100k", "spot1m"):
                 drag(options.models, mesh)
         else:
             compare(options.models, name)

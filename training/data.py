@@ -91,10 +91,8 @@ def _sample(level: Level, layout: Layout, is_kit: bool, form: str) -> Sample:
     click = np.unique(level.surface[layout.face], return_inverse=True)[1]
     click_truth = np.zeros(click.max() + 1, np.int64)
     click_truth[click] = level.material[layout.face]
-    descriptors, centre = (
-        drain(describe(layout, EmbreeCaster)),
-        layout.extent.centre @ layout.turn.T,
-    )
+    descriptors = drain(describe(layout, EmbreeCaster))
+    centre = layout.extent.centre @ layout.turn.T
     clicks = csr_array((layout.shell.area, (click, layout.shell.surface)))
     return Sample(
         level.name,

@@ -39,10 +39,8 @@ def validate(samples: list[Sample], weights: Weights) -> str:
     """Scores in percent: after about 25 and 100 clicks; first and top three from half to half."""
     scores: dict[str, list[tuple[float, float]]] = {}
     for sample in (x for x in samples if x.form == "given" or (x.form == "bare" and not x.is_kit)):
-        scene, kind = (
-            drain(prepare(sample.descriptors, weights)),
-            "kits" if sample.is_kit else sample.form,
-        )
+        scene = drain(prepare(sample.descriptors, weights))
+        kind = "kits" if sample.is_kit else sample.form
         for seed in range(4):
             run = correct_mistakes(sample, LearnedRanker(scene), 100, np.random.default_rng(seed))
             right = np.array([share for _, share in run] + [1.0] * 100)

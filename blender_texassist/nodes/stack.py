@@ -59,6 +59,17 @@ def growth_node(field: Field) -> bpy.types.Node:
     return tree.nodes[name]
 
 
+def farthest_shown(field: Field) -> float:
+    """A distance past all that the field's fronts can show, noise and softness included."""
+    growth, farthest = growth_node(field).inputs[0].default_value, 0.0
+    for masks in (masks_of(x) for x in field.id_data.texassist.layers if x.field == field.number):
+        values = {(x, y.name): y.default_value for x in masks for y in sliders(masks[x])}
+        noise = 2 * values.get(("Noise", "Amount"), 0) * values.get(("Noise", "Size"), 0)
+        reach = growth * values.get(("Spread", "Reach"), 0) + values.get(("Spread", "Softness"), 0)
+        farthest = max(farthest, 1.1 * (reach + noise))
+    return stored.UNREACHED if field.show_isolines else farthest
+
+
 def new_stack(name: str) -> bpy.types.NodeTree:
     tree = new_group(name, _PORTS, _PORTS)
     tree.texassist.version = stored.VERSION

@@ -67,7 +67,7 @@ class TEXASSIST_OT_add_spread(InstantOperator):
     preset: EnumProperty(
         name="Look",
         items=[
-            *((name, x.label, x.description) for name, x in PRESETS.items()),
+            *((name, name.title(), x.description) for name, x in PRESETS.items()),
             ("OWN", "Own Material", "A plain new material, to edit or to swap for one of yours"),
         ],
     )

@@ -106,10 +106,8 @@ class TEXASSIST_PT_choices(Tab):
             paragraph(self.layout, context, "This face is new. Press Analyze to rank it.")
             return
         session.survey.codes.refresh()
-        ranked, is_example = (
-            ranked_materials(session, session.solution, face),
-            session.solution.label[face] >= 0,
-        )
+        ranked = ranked_materials(session, session.solution, face)
+        is_example = session.solution.label[face] >= 0
         if not ranked:
             paragraph(self.layout, context, "No example matches this face yet.")
         column = self.layout.column(align=True)

@@ -39,10 +39,8 @@ class MeshUvs:
     def read(self, user: bpy.types.Object) -> bool:
         """Catch up with the mesh, and say whether it had changed."""
         self._name = uv_map_name(user.data)
-        uv, stamps = (
-            snapshot_of(user.data).get(self._name or ""),
-            faces_of(user.data).read(stored.MADE_UV),
-        )
+        uv = snapshot_of(user.data).get(self._name or "")
+        stamps = faces_of(user.data).read(stored.MADE_UV)
         if uv is None:
             with readable_mesh(user) as mesh:
                 uv = read_corner_values(mesh, self._name)

@@ -100,8 +100,8 @@ def visible_meshes() -> list[bpy.types.Object]:
 def check_evaluated(obj: bpy.types.Object) -> None:
     if not obj.is_evaluated and (obj.modifiers or obj.data.shape_keys):
         raise TexAssistError(
-            f'"{obj.name}" or its collection is disabled in viewports, so Blender does not work out '
-            "its shape. Enable it."
+            f'"{obj.name}" or its collection is disabled in viewports, so Blender does not '
+            "work out its shape. Enable it."
         )
 
 

@@ -57,10 +57,8 @@ def render_overview() -> bytes:
     corners = np.array(
         [x.matrix_world @ Vector(c) for x in objects for c in x.bound_box] or [(0, 0, 0)]
     )
-    middle, size = (
-        Vector((corners.min(axis=0) + corners.max(axis=0)) / 2),
-        np.linalg.norm(np.ptp(corners, axis=0)),
-    )
+    middle = Vector((corners.min(axis=0) + corners.max(axis=0)) / 2)
+    size = np.linalg.norm(np.ptp(corners, axis=0))
     with leaving_no_trace():
         scene = bpy.data.scenes.new("Overview")
         for obj in objects:

@@ -103,10 +103,8 @@ def triangle_corners(mesh: bpy.types.Mesh) -> tuple[Ints, Ints]:
     faces, corners = len(mesh.polygons), len(mesh.loops)
     if corners == 3 * faces:
         return np.arange(corners, dtype=np.int32).reshape(-1, 3), np.arange(faces, dtype=np.int32)
-    loops, face = (
-        np.empty(3 * (corners - 2 * faces), np.int32),
-        np.empty(corners - 2 * faces, np.int32),
-    )
+    loops = np.empty(3 * (corners - 2 * faces), np.int32)
+    face = np.empty(corners - 2 * faces, np.int32)
     # Blender takes these as unsigned, and copies any other type item by item, 300 times slower.
     mesh.loop_triangles.foreach_get("loops", loops.view(np.uint32))
     mesh.loop_triangle_polygons.foreach_get("value", face)

@@ -30,12 +30,10 @@ def curve_segments(obj: bpy.types.Object) -> Floats:
     line = bpy.data.objects.new("Line", obj.data.copy())
     try:
         curve = line.data
-        curve.bevel_mode, curve.bevel_depth, curve.extrude, curve.dimensions = (
-            "ROUND",
-            0.0,
-            0.0,
-            "3D",
-        )
+        curve.bevel_mode = "ROUND"
+        curve.bevel_depth = 0.0
+        curve.extrude = 0.0
+        curve.dimensions = "3D"
         mesh = line.to_mesh()
         return in_world(positions(mesh), matrix_of(obj))[edge_vertices(mesh)]
     finally:

@@ -46,10 +46,8 @@ def assign(
 ) -> int:
     survey = session.survey
     faces = with_copies(survey, faces)
-    code, guess = (
-        np.where(faces, survey.codes.of(material), survey.code),
-        np.where(faces, as_guess, survey.guess),
-    )
+    code = np.where(faces, survey.codes.of(material), survey.code)
+    guess = np.where(faces, as_guess, survey.guess)
     write_faces(survey, code, guess, meshes_of(survey, faces), own_slots=_is_live())
     return int(np.count_nonzero(faces))
 

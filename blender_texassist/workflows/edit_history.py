@@ -84,10 +84,8 @@ def mark_step(meshes: list[bpy.types.Mesh]) -> int:
         layer = faces.layers.int.get(stored.STEP) or faces.layers.int.new(stored.STEP)
         for face in faces:  # on all of them, so that deleting some does not lose it
             face[layer] = number
-    journal.steps[number], journal.at = (
-        Step(previous, [], frozenset(m.session_uid for m in meshes)),
-        number,
-    )
+    journal.steps[number] = Step(previous, [], frozenset(m.session_uid for m in meshes))
+    journal.at = number
     while len(journal.steps) > _MOST_STEPS:
         del journal.steps[next(iter(journal.steps))]
     return number

@@ -12,7 +12,7 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Progress, Steps, drain
 from ..engine.spread.coat import Coat, Meshes
 from ..engine.spread.skin import Origins
-from ..nodes.stack import Field, rewire_stack
+from ..nodes.stack import Field, farthest_shown, rewire_stack
 from ..scene import stored
 from ..scene.images import check_side, new_image, show_pixels
 from ..scene.mesh_values import (
@@ -53,11 +53,9 @@ def read_meshes(objects: Sequence[bpy.types.Object]) -> Meshes:
                 face + faces,
             )
         )
-        vertices, corners, faces = (
-            vertices + len(owner),
-            corners + len(mesh.loops),
-            faces + len(mesh.polygons),
-        )
+        vertices = vertices + len(owner)
+        corners = corners + len(mesh.loops)
+        faces = faces + len(mesh.polygons)
     return Meshes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -140,7 +138,7 @@ def solve_field(field: Field) -> Steps[str]:
 
 
 def follow_drag(stack: bpy.types.NodeTree, moved: set[int]) -> None:
-    """Quickly, and only the distances, for the sources among these session_uids."""
+    """Quickly, and only the distances that show, for the sources among these session_uids."""
     objects = members(stack)
     if not objects or any(obj.session_uid in moved for obj in objects):
         return  # a changed surface takes too long to prepare, and waits for the release
@@ -160,8 +158,9 @@ def follow_drag(stack: bpy.types.NodeTree, moved: set[int]) -> None:
             prepared.origins[source.number] = source_origins(
                 source, objects, prepared.coat, field.gap
             )
+        origins = joined(prepared.origins.values())
         _show_distances(
-            field, objects, prepared, prepared.coat.skin.quickly(joined(prepared.origins.values()))
+            field, objects, prepared, prepared.coat.skin.quickly(origins, farthest_shown(field))
         )
 
 
@@ -169,10 +168,7 @@ def _show_distances(
     field: Field, objects: Sequence[bpy.types.Object], prepared: _Prepared, distance: Floats
 ) -> None:
     coat, meshes = prepared.coat, [carriers.holder(obj) for obj in objects]
-    distance, ends = (
-        np.minimum(distance, stored.UNREACHED),
-        np.cumsum([len(x.vertices) for x in meshes]),
-    )
+    ends = np.cumsum([len(x.vertices) for x in meshes])
     if ends[-1] != len(coat.vertex):
         return
     for mesh, own in zip(meshes, np.split(distance.take(coat.vertex), ends), strict=False):

@@ -14,7 +14,6 @@ class Front(NamedTuple):
 
 
 class Preset(NamedTuple):
-    label: str
     description: str
     ground: str  # for a mesh that has no material of its own
     fronts: tuple[Front, ...]
@@ -22,13 +21,11 @@ class Preset(NamedTuple):
 
 PRESETS = {
     "MOSS": Preset(
-        "Moss",
         "Moss on stone, with a damp rim",
         "Stone",
         (Front("Damp Stone", 1.25, 0.12, 0.9), Front("Moss", 1.0, 0.012, 0.9)),
     ),
     "SAND": Preset(
-        "Sand",
         "An island of sand in the sea, with surf and a wet shore",
         "Water",
         (
@@ -38,19 +35,16 @@ PRESETS = {
         ),
     ),
     "LAVA": Preset(
-        "Lava",
         "Flowing lava that scorches what lies ahead",
         "Stone",
         (Front("Scorch", 1.14, 0.09, 0.45, 0.14), Front("Lava", 1.0, 0.02, 0.45, 0.14, flows=True)),
     ),
     "WATER": Preset(
-        "Water",
         "Flowing water with a foaming edge. Add it after lava, and it runs over that",
         "Stone",
         (Front("Foam", 1.0, 0.008, 0.12), Front("Water", 0.95, 0.03, 0.12, flows=True)),
     ),
     "RUST": Preset(
-        "Rust",
         "Paint flakes to bare metal, which rusts, and rusts through",
         "Paint",
         (

@@ -66,10 +66,8 @@ class Rest:
             raise TexAssistError(f'"{obj.name}" has no UV map. Unwrap it first.')
         corners, face = triangle_corners(mesh)
         uv = read_corner_values(posed, uv_map).astype(np.float64)
-        self.uv_map, self.mesh = (
-            uv_map,
-            UvMesh(uv.take(corners, axis=0), corner_vertices(mesh).take(corners), face),
-        )
+        self.uv_map = uv_map
+        self.mesh = UvMesh(uv.take(corners, axis=0), corner_vertices(mesh).take(corners), face)
 
     def _placed(self, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> Floats:
         matrix = self._matrix if self._frame is None else matrix_of(evaluated(obj)) * (1, 1, 1, 0)

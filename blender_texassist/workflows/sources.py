@@ -114,10 +114,8 @@ class Source:
 
 def remember_sources(sources: Sequence[Source]) -> None:
     """In the scene, so that a correction afterwards does not undo the rest of a transfer."""
-    borrowed, entries = (
-        [source.materials() for source in sources],
-        bpy.context.scene.texassist.sources,
-    )
+    borrowed = [source.materials() for source in sources]
+    entries = bpy.context.scene.texassist.sources
     entries.clear()
     for source, materials in zip(sources, borrowed, strict=True):
         entry = entries.add()

@@ -14,16 +14,13 @@ from ..nodes.looks import make_look
 from ..nodes.stack import Field, Layer, growth_node, hides_the_ground, isoline_node, masks_of
 from ..scene import stored
 from ..scene.material_content import is_placeholder
-from ..scene.mesh_values import (
-    editable_meshes,
-    evaluated,
-)
+from ..scene.mesh_values import editable_meshes, evaluated
 from ..scene.source_places import mark_selection, selection_of
 from ..scene.stand_ins import own_materials
 from . import layers as editing
 from .dressing import members
 from .fields import solve_field
-from .presets import PRESETS, Front
+from .presets import PRESETS, Front, Preset
 from .relief import measure_relief
 
 SELECTION = "SELECTION"
@@ -76,11 +73,9 @@ def _kind_of(given: Given, objects: Sequence[bpy.types.Object]) -> str:
 def _marker(point: Any, obj: bpy.types.Object, size: float) -> bpy.types.Object:
     """An empty that goes where its object goes."""
     empty = bpy.data.objects.new("Source", None)
-    empty.empty_display_type, empty.empty_display_size, empty.show_in_front = (
-        "SPHERE",
-        size / 40,
-        True,
-    )
+    empty.empty_display_type = "SPHERE"
+    empty.empty_display_size = size / 40
+    empty.show_in_front = True
     (obj.users_collection or (bpy.context.scene.collection,))[0].objects.link(empty)
     empty.parent, empty.location = obj, Vector(point)
     empty.matrix_parent_inverse = obj.matrix_world.inverted_safe()
@@ -135,6 +130,50 @@ def add_next_front(field: Field, material: bpy.types.Material | None) -> None:
     editing.rebuild(stack)
 
 
+def _preset_for(look: bpy.types.Material | str) -> Preset | None:
+    if not isinstance(look, str):
+        editing.check_material(look)
+        return None
+    if look.upper() not in PRESETS:
+        raise TexAssistError(f"{look} is not one of the presets: {', '.join(PRESETS)}.")
+    return PRESETS[look.upper()]
+
+
+def _with_their_stack(objects: Sequence[bpy.types.Object], room: int) -> list[bpy.types.Object]:
+    """The objects, and those that share their layers, as the tiles of a terrain do."""
+    stacks = {editing.stack_of(obj) for obj in objects if obj.texassist.stack}
+    has_newcomers = not all(obj.texassist.stack for obj in objects)
+    if len(stacks) > 1 or (has_newcomers and any(map(hides_the_ground, stacks))):
+        raise TexAssistError(
+            "These objects have different layers. Add the spread to each by itself."
+        )
+    editing.check_room(room + sum(len(x.texassist.layers) for x in stacks))
+    return list(dict.fromkeys([*objects, *(x for stack in stacks for x in members(stack))]))
+
+
+def _solved_field(
+    objects: Sequence[bpy.types.Object], sources: Sequence[Given], name: str, gap: float
+) -> Field:
+    """If a source reaches nothing, all is put back as it was."""
+    newcomers = [obj for obj in objects if not obj.texassist.stack]
+    stack = editing.stack_over(objects, "Spread")
+    field = stack.texassist.fields.add()
+    field.number, field.name, field.gap = stack.texassist.next_number(), name, gap
+    try:
+        for given in sources:
+            attach_source(field, given)
+        if problem := drain(solve_field(field)):
+            raise TexAssistError(problem)
+    except TexAssistError:
+        editing.drop_layers(stack, set())
+        if newcomers:
+            editing.remove_layers(newcomers)
+        if len(newcomers) < len(objects):
+            editing.rebuild(stack)
+        raise
+    return field
+
+
 def add_spread(
     objects: Sequence[bpy.types.Object],
     sources: Iterable[Given],
@@ -142,63 +181,31 @@ def add_spread(
     reach: float | None = None,
     gap: float = 0.0,
 ) -> Spread:
-    """`look` is a material or a preset. If a source reaches nothing, nothing is added."""
-    objects, sources = editable_meshes(objects), list(sources)
-    preset = PRESETS.get(look.upper()) if isinstance(look, str) else None
-    if isinstance(look, str) and preset is None:
-        raise TexAssistError(f"{look} is not one of the presets: {', '.join(PRESETS)}.")
-    if preset is None:
-        editing.check_material(look)
+    """`look` is a material or the name of a preset."""
+    preset, sources = _preset_for(look), list(sources)
     if not sources:
         raise TexAssistError("A spread needs a source. Give at least one.")
     if not (0 <= gap < np.inf and 0 <= (reach or 0) < np.inf):
         raise TexAssistError("The reach and the gap must be distances of 0 or more.")
-    stacks = {editing.stack_of(obj) for obj in objects if obj.texassist.stack}
-    newcomers = [obj for obj in objects if not obj.texassist.stack]
-    if len(stacks) > 1 or (newcomers and any(map(hides_the_ground, stacks))):
-        raise TexAssistError(
-            "These objects have different layers. Add the spread to each by itself."
-        )
     fronts = preset.fronts if preset else (Front("", 1.0),)
-    editing.check_room(len(fronts) + 1 + sum(len(x.texassist.layers) for x in stacks))
-    # Tiles of one terrain stay together.
-    objects = list(dict.fromkeys([*objects, *(x for stack in stacks for x in members(stack))]))
-    for given in sources:
-        _kind_of(given, objects)
-
-    size, scale = (
-        measure_relief(objects).size,
-        float(np.mean(np.abs(objects[0].matrix_world.to_scale()))) or 1.0,
+    objects = _with_their_stack(editable_meshes(objects), len(fronts) + 1)
+    field = _solved_field(
+        objects, sources, look.title() if isinstance(look, str) else look.name, gap
     )
-    reach = size * 0.45 if reach is None else reach
-    stack = editing.stack_over(objects, "Spread")
-    settings = stack.texassist
-    field = settings.fields.add()
-    field.number, field.gap = settings.next_number(), gap
-    field.name = preset.label if preset else look.name  # type: ignore[union-attr]
-    for given in sources:
-        attach_source(field, given)
-    try:
-        if problem := drain(solve_field(field)):
-            raise TexAssistError(problem)
-    except TexAssistError:
-        editing.drop_layers(stack, set())
-        if newcomers:
-            editing.remove_layers(newcomers)
-        if stacks:
-            editing.rebuild(stack)
-        raise
+
+    stack, size = field.id_data, measure_relief(objects).size
+    scale = float(np.mean(np.abs(objects[0].matrix_world.to_scale()))) or 1.0
     is_bare = all(x is None or is_placeholder(x) for obj in objects for x in own_materials(obj))
-    if preset and is_bare and not settings.layers:
+    if preset and is_bare and not stack.texassist.layers:
         editing.append_layer(stack, make_look(preset.ground, size, scale), "SHARE")
-    first = len(settings.layers)
+    reaches = []
     for front in fronts:
-        add_front(field, make_look(front.look, size, scale) if preset else look, front, reach, size)
+        material = make_look(front.look, size, scale) if preset else look
+        layer = add_front(field, material, front, size * 0.45 if reach is None else reach, size)
+        reaches.append(masks_of(layer)["Spread"].inputs["Reach"])
     isoline_node(stack).inputs["Spacing"].default_value = size / 16
     editing.solve_stale_fields(stack)
     editing.rebuild(stack)
-    reaches = [masks_of(layer)["Spread"].inputs["Reach"] for layer in settings.layers[first:]]
     names = stored.DISTANCE.format(field.number), stored.FLOW.format(field.number)
-    return Spread(
-        *names, reaches, growth_node(field).inputs[0], [x.object for x in field.sources if x.object]
-    )
+    markers = [x.object for x in field.sources if x.object]
+    return Spread(*names, reaches, growth_node(field).inputs[0], markers)

@@ -113,11 +113,9 @@ def _bake(
 
     images = {book: _sequence(path) for book, path in books.items()}
     rest.describe(obj, images, stored.PAGE)
-    settings.mask, settings.folder, settings.use_rest_frame = (
-        mask,
-        str(folder),
-        rest_frame is not None,
-    )
+    settings.mask = mask
+    settings.folder = str(folder)
+    settings.use_rest_frame = rest_frame is not None
     settings.rest_frame = settings.rest_frame if rest_frame is None else rest_frame
     wire(obj, baked=list(images.values()))
     fresh = {frame for frame, is_fresh, _ in records if is_fresh}

@@ -34,16 +34,12 @@ class Texturing:
                 self._read_with[mesh], users = self._survey.states[mesh], self._survey.users(mesh)
                 uvs = self._meshes[mesh] = self._meshes.get(mesh) or MeshUvs(users)
                 if uvs.read(users[0]):
-                    self.area[span], self.density[span], self._written[span] = (
-                        uvs.area,
-                        uvs.density,
-                        0,
-                    )
-                    self.free[span], self.made[span], self.swatch[span] = (
-                        uvs.free,
-                        uvs.made,
-                        uvs.swatch,
-                    )
+                    self.area[span] = uvs.area
+                    self.density[span] = uvs.density
+                    self._written[span] = 0
+                    self.free[span] = uvs.free
+                    self.made[span] = uvs.made
+                    self.swatch[span] = uvs.swatch
 
     def example_densities(self, label: Ints, labels: int) -> Floats:
         """By label: the median UV units a metre of its examples' own UVs; 0 with none."""
@@ -109,10 +105,8 @@ class Texturing:
         """The faces of meshes that show a primitive's own UVs, pulled out of shape by scaling."""
         found = np.zeros_like(scope)
         for mesh, _, _ in self._by_mesh(scope):
-            uvs, scale = (
-                self._meshes[mesh],
-                np.abs(self._survey.users(mesh)[0].matrix_world.to_scale()),
-            )
+            uvs = self._meshes[mesh]
+            scale = np.abs(self._survey.users(mesh)[0].matrix_world.to_scale())
             stretched = (
                 uvs.area @ (measure_stretch(uvs.polygons, uvs.uv) > 1.2) > 0.25 * uvs.area.sum()
             )

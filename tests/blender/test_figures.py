@@ -56,10 +56,8 @@ def test_figure_7_two_clicks_tell_outer_rocks_from_inner_ones(method, settings):
     for obj, _ in rocks:
         as_one_surface(obj)
     # The rocks of the lower slopes are half buried, and could be either.
-    top, inner = (
-        [obj for obj, _ in rocks[-14:]],
-        [obj for obj, roles in rocks if roles[0] == "inner rock"],
-    )
+    top = [obj for obj, _ in rocks[-14:]]
+    inner = [obj for obj, roles in rocks if roles[0] == "inner rock"]
     top = [obj for obj in top if obj not in inner]
     drain(assign_to_surface(top[-2], 0, material("Outer")))
     api.propagate()

@@ -247,10 +247,8 @@ def test_the_source_of_instances_gets_materials(kind):
     bpy.context.scene.collection.objects.unlink(source)
     if kind == "collection":
         instancer = link("Instance", None, (9, 0, 0))
-        instancer.instance_type, instancer.instance_collection = (
-            "COLLECTION",
-            bpy.data.collections.new("Kit"),
-        )
+        instancer.instance_type = "COLLECTION"
+        instancer.instance_collection = bpy.data.collections.new("Kit")
         instancer.instance_collection.objects.link(source)
     else:
         info = node_modifier(box(at=(9, 0, 0)), "GeometryNodeObjectInfo", "Geometry").nodes[0]
@@ -392,10 +390,8 @@ def random_scene(rng):
             for pick in rng.integers(0, 7, rng.integers(4)):
                 obj.data.materials.append(material(names[pick]) if 0 < pick < 4 else None)
             for face in obj.data.polygons:
-                face.material_index, face.hide = (
-                    int(rng.integers(max(len(obj.material_slots), 1))),
-                    rng.random() < 0.1,
-                )
+                face.material_index = int(rng.integers(max(len(obj.material_slots), 1)))
+                face.hide = rng.random() < 0.1
             if rng.random() < 0.3:
                 obj.data.uv_layers.new().uv.foreach_set(
                     "vector", np.repeat(rng.random((4, 2)), [12, 4, 4, 4], 0).ravel()
@@ -409,10 +405,8 @@ def random_scene(rng):
 def test_the_promises_hold_on_random_scenes(seed, settings):
     rng = np.random.default_rng(seed)
     objects = random_scene(rng)
-    settings.method, settings.vary_copies = (
-        rng.choice(["LEARNED", "PAPER"]),
-        bool(rng.random() < 0.3),
-    )
+    settings.method = rng.choice(["LEARNED", "PAPER"])
+    settings.vary_copies = bool(rng.random() < 0.3)
     scope = [obj for obj in objects if rng.random() < 0.7] or objects
     untouched, before = snapshot(), {obj: shown(obj) for obj in objects}
     api.propagate(scope)

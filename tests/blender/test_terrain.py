@@ -96,10 +96,8 @@ def test_slope_and_facing(tmp_path, is_turned_over):
     obj = ground(dome, 65)
     if is_turned_over:
         obj.data.flip_normals()
-    steep, north = (
-        TerrainLayer(green, slope=(30, 90)),
-        TerrainLayer(blue, facing=(0, 1, 0), cover=True),
-    )
+    steep = TerrainLayer(green, slope=(30, 90))
+    north = TerrainLayer(blue, facing=(0, 1, 0), cover=True)
     api.add_terrain([obj], [TerrainLayer(red, slope=(0, 30)), steep, north])
     seen, (x, y) = from_above(tmp_path), pixel_places()
     slope = np.degrees(np.arctan(np.hypot(x, y)))

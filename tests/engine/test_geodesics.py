@@ -114,12 +114,18 @@ def test_refining_keeps_the_surface_whole():
 
 def test_the_nearest_triangle_is_found_far_from_the_origin():
     rng = np.random.default_rng(0)
-    corners, points = (
-        1e6 + rng.normal(size=(60, 1, 3)) * 3 + rng.normal(size=(60, 3, 3)),
-        1e6 + rng.normal(size=(40, 3)) * 4,
-    )
+    corners = 1e6 + rng.normal(size=(60, 1, 3)) * 3 + rng.normal(size=(60, 3, 3))
+    points = 1e6 + rng.normal(size=(40, 3)) * 4
     each = np.array([Finder(x[None]).nearest(points).distance for x in corners])
     finder = Finder(corners)
     found = finder.nearest(points)
     assert found.distance == pytest.approx(each.min(axis=0))
     assert np.linalg.norm(finder.places(found) - points, axis=1) == pytest.approx(found.distance)
+
+
+def test_the_live_solver_may_stop_early():
+    flat = np.random.default_rng(0).random((900, 2))
+    coat = coat_of(np.column_stack([flat, 0 * flat[:, 0]]), Delaunay(flat).simplices)
+    origins = Origins(np.array([(0.3, 0.3, 0.0)]))
+    whole = coat.skin.quickly(origins)
+    assert coat.skin.quickly(origins, 0.25) == pytest.approx(np.minimum(whole, 0.25), abs=0.003)

@@ -43,11 +43,9 @@ def test_grey_is_partly_rigid():
 
 
 def wild_shape(rng):
-    linear, waves, sizes = (
-        np.eye(3, 2) + rng.normal(0, 0.6, (3, 2)),
-        rng.normal(0, 7, (3, 2)),
-        rng.normal(0, 0.08, 3),
-    )
+    linear = np.eye(3, 2) + rng.normal(0, 0.6, (3, 2))
+    waves = rng.normal(0, 7, (3, 2))
+    sizes = rng.normal(0, 0.08, 3)
     return lambda u, v: (
         np.stack([u, v], -1) @ linear.T + sizes * np.sin(np.stack([u, v], -1) @ waves.T)
     )

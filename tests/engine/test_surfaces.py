@@ -37,10 +37,8 @@ def test_a_huge_ground_plane_hardly_moves_the_unit():
 
 @pytest.mark.parametrize("scale", [1.0, 0.01, 39.37])
 def test_scenes_that_share_parts_get_the_same_unit(scale):
-    source, target = (
-        layout_of(town(0)),
-        layout_of([x * scale for x in town(0)[1:37] + town(1)[100:]]),
-    )
+    source = layout_of(town(0))
+    target = layout_of([x * scale for x in town(0)[1:37] + town(1)[100:]])
     assert shared_unit(target, source) == pytest.approx(source.unit * scale, rel=2e-3)
 
 

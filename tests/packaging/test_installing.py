@@ -67,8 +67,9 @@ new_file()
 obj, mask = ground(count=5), picture("Mask", discs(256, 3))
 obj.data.shade_flat(), obj.data.materials.append(glowing("Scales", mask))
 api.compensate_stretch(obj, mask, [1], folder=sys.argv[1] + " bakes")
-api.add_spread([obj, box(at=(2, 0, -1))], [(0, 0, 0), box(at=(0, 0, -1)), obj.data.materials[0]], gap=0.1)
-api.add_terrain([obj]), api.bake([obj], sys.argv[1] + " bakes", ["COLOR", "FIELDS", "ATTRIBUTE"], size=16)
+sources = (0, 0, 0), box(at=(0, 0, -1)), obj.data.materials[0]
+api.add_spread([obj, box(at=(2, 0, -1))], sources, gap=0.1), api.add_terrain([obj])
+api.bake([obj], sys.argv[1] + " bakes", ["COLOR", "FIELDS", "ATTRIBUTE"], size=16)
 api.surface_distance(obj, [(0, 0, 0)])
 assert compiled() == before, compiled() - before
 """

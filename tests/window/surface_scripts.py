@@ -79,6 +79,9 @@ def a_dragged_source_is_followed_and_then_solved_precisely():
     bpy.context.scene.cursor.location = (0, 0, 0)
     yield from button("add_spread", preset="RUST")
     yield from screenshot("spread")
+    bpy.data.node_groups["Spread"].texassist.fields[
+        0
+    ].show_isolines = True  # so all of it is solved
 
     def field():
         return bpy.data.objects[name].texassist.stack.texassist.fields[0]

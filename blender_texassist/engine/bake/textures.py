@@ -69,10 +69,8 @@ def sample(
         taps[2, i], taps[3, i], up[i] = _taps(r[v, i], height, repeats, blocky)
     if not layout[number, 4]:
         for i in range(LANES):
-            low, high = (
-                (start + channel + 4 * width * taps[2, i]),
-                (start + channel + 4 * width * taps[3, i]),
-            )
+            low = start + channel + 4 * width * taps[2, i]
+            high = start + channel + 4 * width * taps[3, i]
             left, right = 4 * taps[0, i], 4 * taps[1, i]
             for k in range(3):
                 a, b = texels[np.uint64(low + left + k)], texels[np.uint64(low + right + k)]

@@ -89,10 +89,8 @@ def _search(
             if squared <= best:
                 best, found.triangle[i], total = squared, t, 0.0
                 for k in range(3):
-                    a, b = (
-                        minus(corner(corners, t, k + 1), spot),
-                        minus(corner(corners, t, k + 2), spot),
-                    )
+                    a = minus(corner(corners, t, k + 1), spot)
+                    b = minus(corner(corners, t, k + 2), spot)
                     found.weights[i, k] = max(dot(cross(a, b), normal), 1e-300)
                     total += found.weights[i, k]
                 for k in range(3):

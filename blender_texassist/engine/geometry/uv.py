@@ -46,10 +46,8 @@ def measure_uvs(start: Ints, uv: Floats) -> tuple[Floats, Ints, Bools]:
                     u * (uv[c + 1, 1] - uv[first, 1]) - v * (uv[c + 1, 0] - uv[first, 0])
                 )
         area[f] = area[f] if area[f] > 1e-6 * size else 0.0
-        checksum[f], swatch[f] = (
-            total | 1,
-            size < 1e-12 and (uv[first, 0] != 0 or uv[first, 1] != 0),
-        )
+        checksum[f] = total | 1
+        swatch[f] = size < 1e-12 and (uv[first, 0] != 0 or uv[first, 1] != 0)
     return area, checksum, swatch
 
 

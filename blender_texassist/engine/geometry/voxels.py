@@ -32,11 +32,9 @@ def voxelize(corners: Floats, surface: Ints, sizes: Floats) -> Voxels:
     size = sizes[surface]
     nothing = np.empty(0, np.int64)
     count = _scan(corners, size, nothing, nothing, np.empty((0, 3)))
-    key, triangle, point = (
-        np.empty(count, np.int64),
-        np.empty(count, np.int64),
-        np.empty((count, 3)),
-    )
+    key = np.empty(count, np.int64)
+    triangle = np.empty(count, np.int64)
+    point = np.empty((count, 3))
     _scan(corners, size, key, triangle, point)
     off_middle = (((point / size[triangle, None] + _MIDDLE) % 1.0 - 0.5) ** 2).sum(axis=1)
     order = np.lexsort((off_middle, key, surface[triangle]))
@@ -57,11 +55,9 @@ def _scan(corners: Floats, sizes: Floats, keys: Ints, triangles: Ints, points: F
             length = norm(minus(corner(corners, t, k + 1), corner(corners, t, k)))
             if length > longest:
                 base, longest = k, length
-        a, b, apex = (
-            corner(corners, t, base),
-            corner(corners, t, base + 1),
-            corner(corners, t, base + 2),
-        )
+        a = corner(corners, t, base)
+        b = corner(corners, t, base + 1)
+        apex = corner(corners, t, base + 2)
         rows = int(min(norm(minus(apex, a)), norm(minus(apex, b))) / step) + 1
         for r in range(rows + 1):
             left, right = along(a, minus(apex, a), r / rows), along(b, minus(apex, b), r / rows)

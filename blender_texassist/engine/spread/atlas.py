@@ -59,10 +59,8 @@ def find_texels(places: Floats, triangles: Ints, size: tuple[int, int]) -> Texel
 
 @kernel
 def _weigh(points: Floats, triangles: Ints, width: int, height: int) -> tuple[Ints, Floats]:
-    vertices, weights = (
-        np.zeros((width * height, 3), np.int32),
-        np.zeros((width * height, 3), np.float32),
-    )
+    vertices = np.zeros((width * height, 3), np.int32)
+    weights = np.zeros((width * height, 3), np.float32)
     # A texel takes the triangle that it is least outside, so values run on past a face's edge.
     outside = np.full(width * height, np.inf)
     for t in range(len(triangles)):
@@ -78,11 +76,9 @@ def _weigh(points: Floats, triangles: Ints, width: int, height: int) -> tuple[In
                 ):
                     outside[texel] = beyond
                     vertices[texel, 0], vertices[texel, 1], vertices[texel, 2] = triangles[t]
-                    weights[texel, 0], weights[texel, 1], weights[texel, 2] = (
-                        1 - at_b - at_c,
-                        at_b,
-                        at_c,
-                    )
+                    weights[texel, 0] = 1 - at_b - at_c
+                    weights[texel, 1] = at_b
+                    weights[texel, 2] = at_c
     return vertices, weights
 
 

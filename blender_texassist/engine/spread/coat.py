@@ -37,10 +37,8 @@ class Coat:
         given = meshes.corner_vertex.take(meshes.triangle_corners)
         points, self.vertex = weld(meshes.points, given, meshes.owner)  # of each given vertex
         kept = np.flatnonzero(is_proper(points, self.vertex.take(given)))
-        self._triangles, self._corners = (
-            self.vertex.take(given[kept]),
-            meshes.triangle_corners[kept],
-        )
+        self._triangles = self.vertex.take(given[kept])
+        self._corners = meshes.triangle_corners[kept]
         self._faces, self._weights = meshes.triangle_face[kept], np.zeros((0, 3, 3))
         self.atlas: Floats | None = None  # (C, 3) UV, and 1 where the face has a patch
         self.texels: Texels | None = None

@@ -21,8 +21,8 @@ class LiveSolver:
         self._surface = surface
         self._ends, self._shapes = _spokes(surface)
 
-    def solve(self, seeds: Seeds) -> Floats:
-        """The distance of each vertex; infinite where no path leads."""
+    def solve(self, seeds: Seeds, limit: float) -> Floats:
+        """The distance of each vertex, or `limit` if that is less."""
         count = len(self._surface.fan_start) - 1
         distance, passed = np.full((2, count), np.inf)
         is_waiting = np.zeros(count, np.bool_)
@@ -35,17 +35,16 @@ class LiveSolver:
             distance,
             passed,
             is_waiting,
+            float(limit),
         )
-        return distance
+        return np.minimum(distance, limit, out=distance)
 
 
 @kernel
 def _spokes(surface: Surface) -> tuple[Ints, Floats]:
     """Each vertex's triangles side by side in memory: the other two corners, and their places."""
-    ends, shapes = (
-        np.empty((len(surface.fan), 2), np.int32),
-        np.empty((len(surface.fan), 4), np.float32),
-    )
+    ends = np.empty((len(surface.fan), 2), np.int32)
+    shapes = np.empty((len(surface.fan), 4), np.float32)
     for spoke, out in enumerate(surface.fan):
         ends[spoke, 0], ends[spoke, 1] = surface.vertex[after(out)], surface.vertex[before(out)]
         shapes[spoke, 0], shapes[spoke, 1] = surface.shape[out, 0], surface.shape[before(out), 0]
@@ -96,6 +95,7 @@ def _march(
     distance: Floats,
     passed: Floats,
     is_waiting: Bools,
+    limit: float,
 ) -> None:
     """`passed` is the distance that each vertex last passed on to its neighbours."""
     start, links, scale = surface.fan_start, surface.links, 0.5 / surface.step
@@ -110,11 +110,9 @@ def _march(
             other, length = surface.radial[edge], surface.shape[edge, 0]
             while other != edge:
                 along = x if surface.vertex[other] == surface.vertex[edge] else length - x
-                cx, cy, corner = (
-                    surface.shape[other, 1],
-                    surface.shape[other, 2],
-                    surface.vertex[before(other)],
-                )
+                cx = surface.shape[other, 1]
+                cy = surface.shape[other, 2]
+                corner = surface.vertex[before(other)]
                 if 0 <= along * cy + cx * y <= length * (y + cy):
                     distance[corner] = min(distance[corner], math.hypot(cx - along, cy + y))
                 other = surface.radial[other]
@@ -124,7 +122,7 @@ def _march(
             push(lists, behind, now, v, distance[v] * scale)
             is_waiting[v], queued = True, queued + 1
 
-    while queued:
+    while queued and now <= limit * scale + 1:
         item, now = pop(lists, behind, now)
         v, queued = unsigned(item), queued - 1
         here = passed[v] = distance[v]

@@ -39,10 +39,8 @@ def refine(points: Floats, triangles: Ints, longest: float, most_added: int) -> 
         cut = half[is_cut]
         middle = np.where(is_cut, len(points) + np.cumsum(is_cut) - 1, -1)[edge].reshape(-1, 3)
         ends = triangles.ravel()[[cut, cut - cut % 3 + (cut + 1) % 3]]
-        points, added = (
-            np.concatenate([points, points[ends].mean(axis=0)]),
-            added + np.count_nonzero(middle >= 0),
-        )
+        points = np.concatenate([points, points[ends].mean(axis=0)])
+        added = added + np.count_nonzero(middle >= 0)
         while len(split := np.flatnonzero(middle.max(axis=1) >= 0)):
             # Turn each so that its longest cut edge comes first, and halve it there.
             side = np.where(middle[split] >= 0, lengths[split], -1).argmax(axis=1)

@@ -64,8 +64,8 @@ class Skin:
     def precisely(self, origins: Origins, tolerance: float = TOLERANCE) -> Steps[Floats]:
         return solve_precisely(self._surface, self._seeds(origins), tolerance)
 
-    def quickly(self, origins: Origins) -> Floats:
-        return self._live.solve(self._seeds(origins))
+    def quickly(self, origins: Origins, limit: float = np.inf) -> Floats:
+        return self._live.solve(self._seeds(origins), limit)
 
     def flow(self, distance: Floats) -> Floats:
         """(V, 3) the way that distance grows: of length 1, and less where fronts start or meet."""

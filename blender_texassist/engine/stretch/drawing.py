@@ -35,10 +35,8 @@ def _draw(
     # Each triangle's offset is a plane. The last row, all zero, is for texels that have none.
     planes = np.zeros((len(triangles) + 1, 8), np.float32)
     for t in prange(len(triangles)):
-        g, a = (
-            times(sides(offsets, triangles, t), inverse(sides(places, triangles, t))),
-            triangles[t, 0],
-        )
+        g = times(sides(offsets, triangles, t), inverse(sides(places, triangles, t)))
+        a = triangles[t, 0]
         planes[t, 0], planes[t, 1], planes[t, 3], planes[t, 4] = g
         planes[t, 2] = offsets[a, 0] - g[0] * places[a, 0] - g[1] * places[a, 1]
         planes[t, 5] = offsets[a, 1] - g[2] * places[a, 0] - g[3] * places[a, 1]

@@ -39,9 +39,8 @@ def _hold_near(held: Ints, seams: Floats, near: float) -> None:
                     share = ((x - ax) * dx + (y - ay) * dy) / (dx * dx + dy * dy + 1e-30)
                     share = min(max(share, 0.0), 1.0)
                     squared = (x - ax - share * dx) ** 2 + (y - ay - share * dy) ** 2
-                    held[y, x] = max(
-                        held[y, x], int(squared <= near * near) + int(squared <= reach * reach)
-                    )
+                    if squared <= reach * reach:
+                        held[y, x] = max(held[y, x], SEAM if squared <= near * near else BAND)
 
 
 def find_features(greys: Ints, held: Ints, shrink: int) -> tuple[Ints, Ints]:

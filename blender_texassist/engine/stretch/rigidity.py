@@ -119,11 +119,9 @@ def _turned(rotations: Floats, feature: int, a: Vector) -> Vector:
 @inlined
 def _eased(change: Matrix, room: float) -> Matrix:
     """Shrinking in the texture needs no room. Growing and turning get only their share of it."""
-    mean, half, shear = (
-        (change[0] + change[3]) / 2,
-        (change[0] - change[3]) / 2,
-        (change[1] + change[2]) / 2,
-    )
+    mean = (change[0] + change[3]) / 2
+    half = (change[0] - change[3]) / 2
+    shear = (change[1] + change[2]) / 2
     spread = math.sqrt(half * half + shear * shear) + 1e-30
     high, low = min(mean + spread, 0.0), min(mean - spread, 0.0)
     mean, tilt = (high + low) / 2 * (1 - room), (high - low) / (2 * spread) * (1 - room)

@@ -53,10 +53,8 @@ class Solver:
         sides = (self.points[self.triangles[:, 1:]] - self.points[self.triangles[:, :1]]).transpose(
             0, 2, 1
         )
-        self._area, self._from_pixels = (
-            np.abs(np.linalg.det(sides)) / 2,
-            np.linalg.inv(sides).reshape(-1, 4),
-        )
+        self._area = np.abs(np.linalg.det(sides)) / 2
+        self._from_pixels = np.linalg.inv(sides).reshape(-1, 4)
         # With this stiffness, a lone disc of some grey loses that share of its strain.
         stiffness = (2 * self._grey / (1 - self._grey + 1e-9)).clip(max=_STIFFEST)
         # Small triangles, in narrow gaps and at scars' tips, pass the strain on to large ones.

@@ -39,10 +39,8 @@ def tessellate(greys: Ints, labels: Ints, held: Ints) -> Tessellation | None:
     kept = order[_thin_out(places[order], owner[order], spacing, levels.shape)]
     places, owner = places[kept] - 0.5, owner[kept]
     filling = _fill(places, owner, levels, usual)
-    points, owner = (
-        np.concatenate([places, filling]),
-        np.r_[owner, np.zeros(len(filling), np.int32)],
-    )
+    points = np.concatenate([places, filling])
+    owner = np.r_[owner, np.zeros(len(filling), np.int32)]
     if len(points) > MOST_POINTS:
         raise TexAssistError(
             f"The mask is too finely detailed: a tile needs {len(points):,} points, "

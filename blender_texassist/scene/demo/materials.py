@@ -34,11 +34,9 @@ def make_material(role: str) -> bpy.types.Material:
         node.location = x, y
         return node
 
-    place, mottle, ramp = (
-        add("ShaderNodeTexCoord", -1100, 200),
-        add("ShaderNodeTexNoise", -850, 300),
-        add("ShaderNodeValToRGB", -650, 300),
-    )
+    place = add("ShaderNodeTexCoord", -1100, 200)
+    mottle = add("ShaderNodeTexNoise", -850, 300)
+    ramp = add("ShaderNodeValToRGB", -650, 300)
     mottle.inputs["Scale"].default_value, mottle.inputs["Detail"].default_value = scale, 6.0
     for stop, position, colour in zip(
         ramp.color_ramp.elements, (0.3, 0.7), (dark, light), strict=True

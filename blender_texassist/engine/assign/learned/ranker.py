@@ -24,10 +24,8 @@ class LearnedRanker:
     def rank(
         self, examples: Examples, materials: int, lessons: Sequence[Lesson[LearnedScene]] = ()
     ) -> Steps[Ranking]:
-        context, weights = (
-            (yield from self.context(examples, materials, lessons)),
-            self.scene.weights,
-        )
+        context = yield from self.context(examples, materials, lessons)
+        weights = self.scene.weights
         beliefs = context.beliefs
         if "context.layer" in weights:  # training starts without it
             layer, bias, readout = (weights[f"context.{x}"] for x in ("layer", "bias", "readout"))

@@ -23,11 +23,9 @@ class Regions(NamedTuple):
 
 def find_regions(extent: Extent, contacts: Contacts) -> Regions:
     a, slot = np.nonzero(contacts.length)
-    b, facing, folding = (
-        contacts.other[a, slot],
-        contacts.facing[a, slot],
-        contacts.folding[a, slot],
-    )
+    b = contacts.other[a, slot]
+    facing = contacts.facing[a, slot]
+    folding = contacts.folding[a, slot]
     bottom, top = extent.box[:, 2], extent.box[:, 5]
     level = np.abs(bottom[a] - bottom[b]) + np.abs(top[a] - top[b]) < 0.0037
     welded = contacts.welded[a, slot] > 0.45

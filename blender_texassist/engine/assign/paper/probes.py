@@ -83,10 +83,8 @@ def sample_probes(
 
 
 def _voxel_size(layout: Layout, settings: ProbeSettings) -> float:
-    area, span = (
-        np.minimum(layout.extent.area, _LARGE_SURFACE).sum(),
-        np.abs(layout.extent.box).max(),
-    )
+    area = np.minimum(layout.extent.area, _LARGE_SURFACE).sum()
+    span = np.abs(layout.extent.box).max()
     finest = max(np.sqrt(area / MOST_VOXELS), span / MOST_VOXELS_ACROSS)
     if not settings.voxel_size:
         return float(max(0.04, np.sqrt(area / max(_USUAL_VOXELS, 30 * layout.count)), finest))

@@ -56,10 +56,8 @@ def _share_matched(these: Floats, those: Floats, limit: Floats) -> float:
 
 @kernel
 def similarity(a: ProbeSets, s: int, b: ProbeSets, t: int, limit: Floats) -> float:
-    these, those = (
-        a.attributes[a.start[s] : a.start[s + 1]],
-        b.attributes[b.start[t] : b.start[t + 1]],
-    )
+    these = a.attributes[a.start[s] : a.start[s + 1]]
+    those = b.attributes[b.start[t] : b.start[t + 1]]
     one_way = _share_matched(these, those, limit)
     return one_way * _share_matched(those, these, limit) if one_way else 0.0
 
