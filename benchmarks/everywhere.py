@@ -164,7 +164,7 @@ def layers(obj: bpy.types.Object, name: str, folder: Path) -> Times:
         obj.modifiers.new("Wave", "WAVE")
         show_pixels(
             mask := new_image("Mask", 2048, 2048, "DATA"),
-            np.float32(np.dstack([discs(2048, 20)] * 4)),
+            np.dstack([discs(2048, 20)] * 4).astype(np.float32),
         )
         for label, frame in (("first stretch frame", 9), ("next stretch frame", 10)):
             yield label, seconds(partial(api.compensate_stretch, obj, mask, frame, folder=folder))

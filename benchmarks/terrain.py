@@ -52,15 +52,19 @@ def compare(name: str, obj: bpy.types.Object, size: int, folder: Path) -> None:
         show_pixels(image, Canvas(obj, size).paint(colour_picture(), 1001, 16))
 
     direct()
-    ours, whole = seconds(direct, 5), seconds(lambda: api.bake([obj], folder, size=size), 3)
+    ours, whole = seconds(direct, 9), seconds(lambda: api.bake([obj], folder, size=size), 3)
     with unlit_twin(evaluated(obj)) as twin:
         render = bpy.context.scene.render
         render.threads_mode, render.threads = "FIXED", numba.get_num_threads()
         target = aim_at_image(twin, size)
-        theirs = seconds(bake_emission)
+        trimmed = seconds(bake_emission, 3)
+        for material in twin.data.materials:
+            material.cycles.emission_sampling = "AUTO"
+        theirs = seconds(lambda: bpy.ops.object.bake(type="EMIT"), 3)
         steps = np.abs(pixels_of(target) - pixels_of(image))[..., :3].max(axis=-1) * 255
     print(
-        f"{name}: direct {ours:.3f} s, Cycles {theirs:.2f} s, {theirs / ours:.0f}x. "
+        f"{name}: direct {ours:.3f} s, Cycles {theirs:.2f} s, {theirs / ours:.0f}x; "
+        f"Cycles with no margin and no light sampling {trimmed:.2f} s, {trimmed / ours:.0f}x. "
         f"Largest difference {steps.max():.0f}/255; "
         f"{(steps > 1.5).mean():.4%} of texels past 1/255. "
         f"api.bake with its PNG {whole:.2f} s."

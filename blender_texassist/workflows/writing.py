@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import bpy
 import numpy as np
 
 from ..engine.arrays import Bools, Ints
@@ -39,7 +40,8 @@ def unshared(survey: Survey, scope: Bools) -> Bools:
 def write_faces(
     survey: Survey, code: Ints, guess: Bools, meshes: Iterable[int], *, own_slots: bool = False
 ) -> list[MeshWriter]:
-    writers, grown = [], []
+    writers = []
+    grown: list[bpy.types.Object] = []
     for mesh in meshes:
         spans = {
             uid: survey.owners[uid].faces

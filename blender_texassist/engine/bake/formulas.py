@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -34,6 +35,17 @@ class Op(IntEnum):
     TEXTURE = 19  # three results; its detail numbers the texture
     MIX = 20
     SKIP_IF_ALL = 21  # a step only: skips ahead where a whole tile has one value
+
+
+# Worked out at once on constants, so that a switch that is off takes its whole branch with it.
+_FOLDED: dict[Op, Callable[..., float]] = {
+    Op.ADD: operator.add,
+    Op.SUBTRACT: operator.sub,
+    Op.MULTIPLY: operator.mul,
+    Op.MINIMUM: min,
+    Op.MAXIMUM: max,
+    Op.LESS_THAN: operator.lt,
+}
 
 
 class Formula:
@@ -82,6 +94,8 @@ class Formulas:
 
     def make(self, op: Op, *terms: Term, detail: float = 0) -> Formula:
         operands = tuple(map(self.constant, terms))
+        if op in _FOLDED and all(x.op == Op.CONSTANT for x in operands):
+            return self.constant(_FOLDED[op](*(x.detail for x in operands)))
         if op in (Op.ADD, Op.MULTIPLY) and operands[0].op == Op.CONSTANT:
             operands = operands[::-1]
         if op in (Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE):

@@ -154,15 +154,15 @@ def _fit_planes(
 ) -> None:
     """Each varying over one triangle: its value at the corner of the tile, and its two slopes."""
     values, layout, corners, vertices = columns
-    a, b = point(points, corners[t, 0]), point(points, corners[t, 1])
-    c = point(points, corners[t, 2])
+    a, b = point(points, unsigned(corners[t, 0])), point(points, unsigned(corners[t, 1]))
+    c = point(points, unsigned(corners[t, 2]))
     bx, by, cx, cy = b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]
     scale = 1.0 / (bx * cy - by * cx) if bx * cy != by * cx else 0.0
     for k in range(len(varyings)):
         column = unsigned(varyings[k, 1])
         first, stride, on = layout[column, 0], layout[column, 1], layout[column, 2]
         if on == ON_TRIANGLES:
-            i = j = n = t
+            i = j = n = whole(t)
         elif on == ON_VERTICES:
             i, j, n = vertices[t, 0], vertices[t, 1], vertices[t, 2]
         else:
@@ -199,13 +199,15 @@ def _load_tile(
             if t < 0:
                 is_whole = False
                 continue
-            slot, covered = unsigned(t * 40503) >> 8 & (LANES - 1), y * TILE + x
+            slot, covered = unsigned(t * 40503 >> 8 & (LANES - 1)), y * TILE + x
             if fitted[slot] != t:
                 fitted[slot] = t
-                _fit_planes(columns, varyings, points, t, left, bottom, planes, slot)
+                _fit_planes(columns, varyings, points, unsigned(t), left, bottom, planes, slot)
             for k in range(len(varyings)):
-                value = planes[slot, k, 0] + planes[slot, k, 1] * x + planes[slot, k, 2] * y
-                r[unsigned(varyings[k, 0]), y * TILE + x] = value
+                value = (
+                    planes[slot, k, 0] + planes[slot, k, 1] * real(x) + planes[slot, k, 2] * real(y)
+                )
+                r[unsigned(varyings[k, 0]), unsigned(y * TILE + x)] = value
     for i in range(0 if is_whole or covered < 0 else LANES):
         if covering[min(bottom + i // TILE, height - 1), min(left + i % TILE, width - 1)] < 0:
             for k in range(len(varyings)):
@@ -242,7 +244,7 @@ def _shade(
         scratch = (
             np.empty((len(program.constants), LANES), np.float32),
             np.empty(LANES, np.int32),
-            np.empty((LANES, len(program.varyings), 3)),
+            np.empty((LANES, len(program.varyings), 3), np.float32),
             np.empty((4, LANES), np.int32),
         )
         _shade_rows(

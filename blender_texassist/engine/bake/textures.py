@@ -34,12 +34,13 @@ def pack_bytes(texels: Floats, words: Ints) -> int:
 def _taps(place: float, size: int, repeats: bool, blocky: bool) -> tuple[int, int, float]:
     """The two texels around a coordinate, and the share of the second."""
     place = place - np.floor(place) if repeats else place
-    place = (min(place, real(1)) if place > 0 else real(0)) * real(size) - real(0.5)
+    place = place if place > real(0) else real(0)
+    place = (place if place < real(1) else real(1)) * real(size) - real(0.5)
     low = np.floor(place)
     share, first, second = place - low, whole(low), whole(low + real(1))
     first = first if first >= 0 else whole(size - 1 if repeats else 0)
     second = second if second < size else whole(0 if repeats else size - 1)
-    return first, second, (real(share >= 0.5) if blocky else share)
+    return first, second, (real(share >= real(0.5)) if blocky else share)
 
 
 @inlined
@@ -50,7 +51,7 @@ def _blend(a: float, b: float, c: float, d: float, across: float, up: float) -> 
 
 @inlined
 def _byte(word: int, shift: int) -> float:
-    return real(whole(word >> shift & 255))
+    return real(whole(unsigned(word) >> unsigned(shift) & 255))
 
 
 @inlined
@@ -60,7 +61,7 @@ def sample(
     """Three channels, into three registers."""
     texels, words, layout = textures
     start, channel = layout[number, 0], layout[number, 1]
-    width, height = layout[number, 2], layout[number, 3]
+    width, height = whole(layout[number, 2]), whole(layout[number, 3])
     repeats, blocky = layout[number, 5] != 0, layout[number, 6] != 0
     red, green, blue, across, up = r[out], r[out + 1], r[out + 2], r[-1], r[-2]
     for i in range(LANES):
@@ -78,12 +79,19 @@ def sample(
                 r[np.uint64(out + k), i] = _blend(a, b, c, d, across[i], up[i])
         return
     for i in range(LANES):
-        low, high = start + width * taps[2, i], start + width * taps[3, i]
+        low, high = whole(width * taps[2, i]), whole(width * taps[3, i])
         left, right = taps[0, i], taps[1, i]
-        taps[0, i], taps[1, i] = words[np.uint64(low + left)], words[np.uint64(low + right)]
-        taps[2, i], taps[3, i] = words[np.uint64(high + left)], words[np.uint64(high + right)]
+        taps[0, i], taps[1, i], taps[2, i], taps[3, i] = (
+            low + left,
+            low + right,
+            high + left,
+            high + right,
+        )
+    for corner in range(4):
+        for i in range(LANES):
+            taps[corner, i] = words[np.uint64(start) + unsigned(taps[corner, i])]
     for k, result in enumerate((red, green, blue)):
-        shift = 8 * (channel + k) & 31
+        shift = whole(8 * (channel + k) & 31)
         for i in range(LANES):
             a, b = _byte(taps[0, i], shift), _byte(taps[1, i], shift)
             c, d = _byte(taps[2, i], shift), _byte(taps[3, i], shift)

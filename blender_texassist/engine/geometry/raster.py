@@ -5,7 +5,16 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiling import inlined, kernel, parallel_kernel, prange, thread_count
+from ..compiling import (
+    inlined,
+    kernel,
+    lean_kernel,
+    parallel_kernel,
+    prange,
+    thread_count,
+    unsigned,
+    whole,
+)
 
 Point = tuple[float, float]
 
@@ -28,35 +37,49 @@ def point(points: Floats, index: int) -> Point:
 
 
 @inlined
-def _crossing(low: Point, high: Point, y: int) -> float:
-    return low[0] + (y - low[1]) * (high[0] - low[0]) / (high[1] - low[1])
+def _slant(low: Point, high: Point) -> float:
+    return (high[0] - low[0]) / (high[1] - low[1])
 
 
 @inlined
-def _whole(value: float, least: int, most: int) -> int:
+def _ceiling(value: float, least: int, most: int) -> int:
     return math.ceil(min(max(value, least), most))
 
 
 @parallel_kernel
 def _fill(points: Floats, triangles: Ints, covering: Ints, bands: int) -> None:
-    height, width = covering.shape
     for band in prange(bands):
-        first, end = band * height // bands, (band + 1) * height // bands
-        for t in range(len(triangles)):
-            a = point(points, triangles[t, 0])
-            b, c = point(points, triangles[t, 1]), point(points, triangles[t, 2])
-            if not math.isfinite(a[0] + a[1] + b[0] + b[1] + c[0] + c[1]):
-                continue
-            a, b = (a, b) if a[1] <= b[1] else (b, a)
-            b, c = (b, c) if b[1] <= c[1] else (c, b)
-            a, b = (a, b) if a[1] <= b[1] else (b, a)
-            for y in range(_whole(a[1], first, end), _whole(c[1], first, end)):
-                one = _crossing(a, c, y)
-                other = _crossing(a, b, y) if y < b[1] else _crossing(b, c, y)
-                for x in range(
-                    _whole(min(one, other), 0, width), _whole(max(one, other), 0, width)
-                ):
-                    covering[y, x] = t
+        rows = len(covering)
+        _fill_rows(
+            points,
+            triangles,
+            covering,
+            whole(band * rows // bands),
+            whole((band + 1) * rows // bands),
+        )
+
+
+@lean_kernel
+def _fill_rows(points: Floats, triangles: Ints, covering: Ints, first: int, end: int) -> None:
+    width = covering.shape[1]
+    for t in range(len(triangles)):
+        a = point(points, unsigned(triangles[t, 0]))
+        b, c = point(points, unsigned(triangles[t, 1])), point(points, unsigned(triangles[t, 2]))
+        if max(a[1], b[1], c[1]) < first or min(a[1], b[1], c[1]) > end:
+            continue
+        if not math.isfinite(a[0] + a[1] + b[0] + b[1] + c[0] + c[1]):
+            continue
+        a, b = (a, b) if a[1] <= b[1] else (b, a)
+        b, c = (b, c) if b[1] <= c[1] else (c, b)
+        a, b = (a, b) if a[1] <= b[1] else (b, a)
+        # An edge is always followed from its lower end, so both its triangles find the same X.
+        long, lower, upper = _slant(a, c), _slant(a, b), _slant(b, c)
+        for y in range(_ceiling(a[1], first, end), _ceiling(c[1], first, end)):
+            one = a[0] + (y - a[1]) * long
+            other = a[0] + (y - a[1]) * lower if y < b[1] else b[0] + (y - b[1]) * upper
+            left, right = _ceiling(min(one, other), 0, width), _ceiling(max(one, other), 0, width)
+            for x in range(unsigned(left), unsigned(right)):
+                covering[unsigned(y), x] = t
 
 
 @inlined
