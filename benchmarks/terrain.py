@@ -49,7 +49,7 @@ def compare(name: str, obj: bpy.types.Object, size: int, folder: Path) -> None:
     image = new_image("Direct", size, size, "COLOR")
 
     def direct() -> None:
-        show_pixels(image, Canvas(obj, size).paint(colour_picture(), 1001, 16))
+        show_pixels(image, Canvas(obj, size).paint(colour_picture(), [(0, 0)], 16))
 
     direct()
     ours, whole = seconds(direct, 9), seconds(lambda: api.bake([obj], folder, size=size), 3)

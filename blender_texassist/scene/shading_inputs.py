@@ -30,7 +30,6 @@ class _Pool:
     def __init__(self) -> None:
         self._fills: list[tuple[slice, Fill]] = []
         self._starts: dict[Hashable, int] = {}
-        self._values = np.empty(0, np.float32)
         self._size = 0
 
     def reserve(self, key: Hashable, size: int, fill: Fill) -> int:
@@ -41,17 +40,16 @@ class _Pool:
         return self._starts[key]
 
     def values(self) -> Floats:
-        if len(self._values) < self._size:
-            self._values = np.empty(self._size, np.float32)
-            for place, fill in self._fills:
-                fill(self._values[place])
-        return self._values
+        values = np.empty(self._size, np.float32)
+        for place, fill in self._fills:
+            fill(values[place])
+        return values
 
 
 class ShadingInputs:
     def __init__(self, mesh: bpy.types.Mesh, matrix: Floats, corners: Ints) -> None:
         """`corners` (T, 3) are those of the triangles to shade."""
-        self._corners, self._vertices = corners, corner_vertices(mesh).take(corners)
+        self._corners = corners
         self.mesh, self.matrix, self.formulas = mesh, matrix, Formulas()
         self.normal_matrix = np.linalg.pinv(matrix[:3, :3]).T
         self._values, self._texels = _Pool(), _Pool()
@@ -105,8 +103,11 @@ class ShadingInputs:
         parts = self._varying(".normal", 3, on, fill)
         return [x * -1.0 for x in parts] if faces_down(mesh, self.matrix) else parts
 
+    def _vertices(self) -> Ints:
+        return corner_vertices(self.mesh).take(self._corners)
+
     def _triangle_normals(self, out: Floats) -> None:
-        out[:] = measure(positions(self.mesh).astype(np.float64).take(self._vertices, axis=0))[
+        out[:] = measure(positions(self.mesh).astype(np.float64).take(self._vertices(), axis=0))[
             1
         ].ravel()
 
@@ -152,7 +153,7 @@ class ShadingInputs:
 
     def columns(self) -> Columns:
         layout = np.array(self._columns, np.int64).reshape(-1, 3)
-        return Columns(self._values.values(), layout, self._corners, self._vertices)
+        return Columns(self._values.values(), layout, self._corners, self._vertices())
 
 
 def _read_pixels(image: bpy.types.Image, out: Floats) -> None:

@@ -102,7 +102,7 @@ class _Job:
             )
 
     def _path(self, picture: Picture, tile: int) -> Path:
-        number = "" if self.tiles == [1001] else f".{tile}"
+        number = "" if list(self.tiles) == [1001] else f".{tile}"
         suffix = ".exr" if picture.kind == "FLOAT" else ".png"
         return self.stem.with_name(f"{self.stem.name}_{picture.name}{number}{suffix}")
 
@@ -110,7 +110,9 @@ class _Job:
         work = [(tile, picture) for tile in self.tiles for picture in self.pictures]
         for done, (tile, picture) in enumerate(work):
             yield Progress(f"Baking {self.obj.name}", done / len(work))
-            pixels = Canvas(self.obj, self.options.size).paint(picture, tile, self.options.margin)
+            pixels = Canvas(self.obj, self.options.size).paint(
+                picture, self.tiles[tile], self.options.margin
+            )
             save_pixels(pixels, path := self._path(picture, tile), picture.kind)
             self.images[path.name] = {
                 "color_space": "sRGB" if picture.kind == "COLOR" else "Non-Color",

@@ -82,11 +82,12 @@ def bake_emission(**options: str) -> None:
         bpy.ops.object.bake(type="EMIT", margin=0, use_selected_to_active=False, **options)
 
 
-def cycles_pixels(evaluated: bpy.types.Object, uv_name: str, tile: int, size: int) -> Floats:
+def cycles_pixels(
+    evaluated: bpy.types.Object, uv_name: str, square: tuple[int, ...], size: int
+) -> Floats:
     with unlit_twin(evaluated) as twin:
-        if tile != 1001:
-            corner = np.array(divmod(tile - 1001, 10)[::-1], np.float32)
-            moved = read_corner_values(twin.data, uv_name) - corner
+        if any(square):
+            moved = read_corner_values(twin.data, uv_name) - np.array(square, np.float32)
             uv_name = twin.data.attributes.new(_TARGET, "FLOAT2", "CORNER").name
             twin.data.attributes[uv_name].data.foreach_set("vector", moved.ravel())
         image = aim_at_image(twin, size)

@@ -26,11 +26,12 @@ from ..scene.uv_maps import read_corner_values
 from .cycles_bake import cycles_corner_colours, cycles_pixels
 
 MOST_TILES = 100
-_OVERHANG = 0.01  # UVs that stray this far over the edge of a tile do not start another
+_OVERHANG = 0.1  # UVs that stray this far over the edge of a tile do not start another
 # Where Cycles samples a texel: just off its centre, which often lies exactly on an edge.
 _SAMPLE = np.array([0.501, 0.502])
 _GROUND = "(the object's own materials)"
 
+Square = tuple[int, ...]  # the column and row of a unit square of UV space
 Recipe = Callable[[bpy.types.Material | None, ShadingInputs], Sequence[Formula]]
 
 
@@ -141,54 +142,69 @@ class Canvas:
         if not layers:
             raise TexAssistError(f'"{obj.name}" has no UV map to bake to. Unwrap it first.')
         self.uv_name = (layers.active or layers[0]).name
+        self._name = f'The UV map "{self.uv_name}" of "{obj.name}"'
         self.uv = read_corner_values(self.obj.data, self.uv_name)
         self.corners, self.faces = triangle_corners(self.obj.data)
 
-    def _points(self, tile: int, size: int) -> Floats:
-        row, column = divmod(tile - 1001, 10)
+    def _points(self, square: Square, size: int) -> Floats:
         points = np.multiply(self.uv, size, dtype=np.float64)
-        points.view(np.complex128)[:] -= complex(*(_SAMPLE + (column * size, row * size)))
+        points.view(np.complex128)[:] -= complex(*(_SAMPLE + np.multiply(square, size)))
         return points
 
-    def tiles(self) -> list[int]:
-        """The UDIM numbers of those that have something in them."""
-        low = np.floor([np.nanmin(x) + _OVERHANG for x in self.uv.T]).astype(int)
-        high = np.floor([np.nanmax(x) - _OVERHANG for x in self.uv.T]).astype(int).clip(low)
-        if low.min() < 0 or high[0] > 9 or np.prod(high - low + 1) > MOST_TILES:
-            raise TexAssistError(
-                f'The UV map "{self.uv_name}" of "{self.obj.name}" runs outside the UDIM tiles, '
-                f"or over more than {MOST_TILES}. Pack its islands, or make another map active."
-            )
-        places = product(range(low[1], high[1] + 1), range(low[0], high[0] + 1))
-        side = min(self.size, 512)
-        tiles = [
-            tile
-            for tile in (1001 + 10 * row + column for row, column in places)
-            if rasterise(self._points(tile, side), self.corners, side, side).max() >= 0
-        ]
-        if not tiles:
-            raise TexAssistError(
-                f'The UV map "{self.uv_name}" of "{self.obj.name}" has no area. Unwrap it first.'
-            )
-        return tiles
+    def tiles(self) -> dict[int, list[Square]]:
+        """The images to make, by UDIM number, each with the UV squares that it shows.
 
-    def paint(self, picture: Picture, tile: int, margin: int) -> Floats:
-        points = self._points(tile, self.size)
-        covering = rasterise(points, self.corners, self.size, self.size)
-        pixels = np.empty((self.size, self.size, 4), np.float32)
-        try:
-            _shade_faces(
-                self.obj, picture.recipe, self.corners, self.faces, points, covering, pixels
+        UVs that only stray over the edge of one square wrap around, as its image will.
+        """
+        low, high = (np.array([end(x) for x in self.uv.T]) for end in (np.nanmin, np.nanmax))
+        first, last = np.floor([low, high - 1e-6]).astype(int).tolist()
+        main = np.floor((low + high) / 2).astype(int)
+        is_one = (low > main - _OVERHANG).all() and (high < main + 1 + _OVERHANG).all()
+        squares: list[Square] = []
+        if np.prod(np.subtract(last, first) + 1.0) <= 2 * MOST_TILES:
+            side = min(self.size, 512)
+            squares = [
+                square
+                for square in product(range(first[0], last[0] + 1), range(first[1], last[1] + 1))
+                if rasterise(self._points(square, side), self.corners, side, side).max() >= 0
+            ]
+            if not squares:
+                raise TexAssistError(f"{self._name} has no area. Unwrap it first.")
+        if is_one:
+            return {_udim(tuple(main)) or 1001: sorted(squares, key=lambda x: x == tuple(main))}
+        if not 0 < len(squares) <= MOST_TILES or not all(map(_udim, squares)):
+            raise TexAssistError(
+                f"{self._name} runs outside the UDIM tiles, or over more than {MOST_TILES}. "
+                "Pack its islands, or make another map active."
             )
-        except NeedsRenderer as need:
-            if picture.kind != "COLOR":
-                raise TexAssistError(f"The masks cannot be baked, because of {need}.") from need
-            pixels = cycles_pixels(self.obj, self.uv_name, tile, self.size)
-        if covering.min() < 0:
-            pixels[covering < 0] = picture.blank
-            targets, sources = margin_texels(covering, margin)
+        return {_udim(square): [square] for square in sorted(squares, key=_udim)}
+
+    def paint(self, picture: Picture, squares: Sequence[Square], margin: int) -> Floats:
+        """Later squares lie over earlier ones."""
+        pixels, covered = np.empty((self.size, self.size, 4), np.float32), None
+        for square in squares:
+            points = self._points(square, self.size)
+            covering = rasterise(points, self.corners, self.size, self.size)
+            try:
+                _shade_faces(
+                    self.obj, picture.recipe, self.corners, self.faces, points, covering, pixels
+                )
+            except NeedsRenderer as need:
+                if picture.kind != "COLOR":
+                    raise TexAssistError(f"The masks cannot be baked, because of {need}.") from need
+                rendered = cycles_pixels(self.obj, self.uv_name, square, self.size)
+                np.copyto(pixels, rendered, where=covering[..., None] >= 0)
+            covered = covering if covered is None else np.maximum(covered, covering)
+        if covered is not None and covered.min() < 0:
+            pixels[covered < 0] = picture.blank
+            targets, sources = margin_texels(covered, margin)
             pixels.reshape(-1, 4)[targets] = pixels.reshape(-1, 4)[sources]
         return pixels
+
+
+def _udim(square: Square) -> int:
+    """0 where it has no number."""
+    return int(1001 + square[0] + 10 * square[1]) if 0 <= square[0] < 10 and square[1] >= 0 else 0
 
 
 def corner_colours(obj: bpy.types.Object) -> Floats:

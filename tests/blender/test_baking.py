@@ -57,7 +57,7 @@ def test_the_direct_bake_is_within_a_step_of_cycles(tmp_path, monkeypatch, layer
     if not is_smooth:
         obj.data.shade_flat()
     api.add_terrain([obj], layers())
-    theirs = cycles_pixels(evaluated(obj), "UVMap", 1001, 128)[..., :3]
+    theirs = cycles_pixels(evaluated(obj), "UVMap", (0, 0), 128)[..., :3]
     monkeypatch.setattr(texels, "cycles_pixels", None)
     ours = png(api.bake([obj], tmp_path, size=128)[0])[..., :3]
     assert np.quantile(np.abs(ours - np.round(theirs * 255)), 0.999) <= 1
@@ -156,3 +156,14 @@ def test_what_stops_a_bake_is_named(tmp_path):
         with pytest.raises(TexAssistError, match=cause):
             api.bake(objects, folder, **options)
     assert [x.name for x in tmp_path.iterdir()] == ["file"]
+
+
+@pytest.mark.parametrize("shift", [(-1 / 16, 0), (0, -1)])
+def test_uvs_that_stray_from_their_square_wrap_around(tmp_path, shift):
+    obj = ground(ramp)
+    move_uvs(obj, by=shift)
+    api.add_terrain([obj], banded())
+    image, _ = api.bake([obj], tmp_path, "SPLAT", size=64)
+    expected = np.roll(255 * formula(ramp(*pixel_places()), POST), int(64 * shift[0]), axis=1)
+    assert image.name == "Ground_splat1.png"
+    assert np.abs(png(image)[..., :3] - expected).max() <= 1.1
