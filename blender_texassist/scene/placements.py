@@ -118,13 +118,15 @@ def make_soup(
     placements: Sequence[Placement], shapes: Mapping[ShapeKey, Shape], first_face: Mapping[int, int]
 ) -> tuple[Soup, Ints]:
     """World-space triangles, and for each Soup.face its number among the owners' faces, or -1."""
-    corners, face, given, sources, counts = [], [], [], [], []
+    face, given, sources, counts = [], [], [], []
+    corners = np.empty((sum(len(shapes[x.shape].triangles) for x in placements), 3, 3))
     faces = 0
     for placement in placements:
         shape, matrix = shapes[placement.shape], np.array(placement.matrix)
         handedness = np.linalg.det(matrix[:, :3])
         triangles = shape.triangles if handedness >= 0 else shape.triangles[:, ::-1]
-        corners.append((shape.vertices @ matrix[:, :3].T + matrix[:, 3])[triangles])
+        points = shape.vertices @ matrix[:, :3].T + matrix[:, 3]
+        points.take(triangles, axis=0, out=corners[faces : faces + len(triangles)], mode="clip")
         face.append(shape.polygon + faces)
         given.append(np.where(shape.given < 0, -1, shape.given + faces))
         first = first_face.get(placement.owner)
@@ -135,7 +137,7 @@ def make_soup(
         counts.append(len(triangles))
         faces += len(triangles)
     owner = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-    soup = Soup(np.concatenate(corners), np.concatenate(face), owner, np.concatenate(given))
+    soup = Soup(corners, np.concatenate(face), owner, np.concatenate(given))
     source = np.full(faces, -1, np.int32)
     source[soup.face] = np.concatenate(sources)
     return soup, source

@@ -83,10 +83,15 @@ def lay_out(soup: Soup, make_caster: CasterFactory) -> Steps[Layout]:
     kept = np.flatnonzero(area > 1e-6 * np.einsum("ij,ij->i", lengths, lengths))
     if not len(kept):
         raise TexAssistError("The meshes have no faces with any area.")
-    corners, area, normal, lengths = soup.corners[kept], area[kept], normal[kept], lengths[kept]
+    corners = soup.corners
+    if len(kept) < len(area):
+        corners, area, normal, lengths = (
+            x.take(kept, axis=0) for x in (corners, area, normal, lengths)
+        )
     twin = find_twins(corners, owner := soup.owner[kept])
     flipped = yield from find_flipped(corners, area, normal, twin, owner, make_caster)
     if flipped.any():
+        corners = corners.copy() if corners is soup.corners else corners
         corners[flipped] = corners[flipped, ::-1]
         (area, normal, lengths), twin = measure(corners), find_twins(corners, owner)
     yield Progress("Finding surfaces", 0.3)
@@ -111,11 +116,13 @@ def lay_out(soup: Soup, make_caster: CasterFactory) -> Steps[Layout]:
     turn = _main_axes(corners, border, (centres - origin) / unit, share)
 
     order = np.argsort(surface, kind="stable")
+    corners = corners.take(order, axis=0).reshape(-1, 3)
+    corners -= origin
     shell = Shell(
-        corners=((corners[order].reshape(-1, 3) - origin) @ (turn / unit)).reshape(-1, 3, 3),
-        normal=normal[order] @ turn,
+        corners=(corners @ (turn / unit)).reshape(-1, 3, 3),
+        normal=normal.take(order, axis=0) @ turn,
         area=area[order] / unit**2,
-        border=border[order] / unit,
+        border=border.take(order, axis=0) / unit,
         surface=surface[order],
         start=starts(surface, len(size)),
     )

@@ -3,6 +3,8 @@
 Half-edge 3t + k runs from corner k of triangle t to the next corner.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -34,7 +36,17 @@ def find_twins(corners: Floats, owner: Ints) -> Ints:
 
 def first_alike(points: Floats, owner: Ints) -> Ints:
     """For each point, the first of its owner's that is at exactly the same place."""
-    return _weld((points + 0.0).view(np.uint64), owner)  # the sum turns -0.0 into 0.0
+    return _weld(np.ascontiguousarray(points, np.float64), owner)
+
+
+@inlined
+def _bits(points: Floats, i: int) -> tuple[Any, Any, Any]:
+    x, y, z = points[i, 0] + 0.0, points[i, 1] + 0.0, points[i, 2] + 0.0  # -0.0 becomes 0.0
+    return (
+        np.float64(x).view(np.uint64),
+        np.float64(y).view(np.uint64),
+        np.float64(z).view(np.uint64),
+    )
 
 
 @inlined
@@ -44,16 +56,16 @@ def _mix(state: np.uint64, value: np.uint64) -> np.uint64:
 
 
 @kernel
-def _weld(bits: Ints, owner: Ints) -> Ints:
-    table = np.full(2 * len(bits) + 1, -1, np.int32)
-    vertex = np.empty(len(bits), np.int32)
-    for i in range(len(bits)):
-        key = _mix(_mix(_mix(np.uint64(owner[i]), bits[i, 0]), bits[i, 1]), bits[i, 2])
+def _weld(points: Floats, owner: Ints) -> Ints:
+    table = np.full(2 * len(points) + 1, -1, np.int32)
+    vertex = np.empty(len(points), np.int32)
+    for i in range(len(points)):
+        bits = _bits(points, i)
+        key = _mix(_mix(_mix(np.uint64(owner[i]), bits[0]), bits[1]), bits[2])
         slot = int(np.int64(_mix(key, key >> np.uint64(7)) % np.uint64(len(table))))
         while table[slot] >= 0:
             j = table[slot]
-            same_place = bits[i, 0] == bits[j, 0] and bits[i, 1] == bits[j, 1]
-            if same_place and bits[i, 2] == bits[j, 2] and owner[i] == owner[j]:
+            if _bits(points, j) == bits and owner[i] == owner[j]:
                 break
             slot = (slot + 1) % len(table)
         if table[slot] < 0:
