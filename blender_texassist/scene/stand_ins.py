@@ -34,6 +34,8 @@ def show_stand_ins(obj: bpy.types.Object, stand_ins: Sequence[Material]) -> None
     # What Geometry Nodes make has none of the mesh's slots, and still obeys the object's.
     has_mesh_to_itself = mesh.users == 1 and not any(x.type == "NODES" for x in obj.modifiers)
     was_bare = own == [None] and any(is_stand_in(x.material) for x in obj.material_slots)
+    if was_bare and not any(stand_ins) and mesh.users == 1:
+        mesh.materials.clear()
     for index, (stand_in, material) in enumerate(zip(stand_ins, own, strict=True)):
         if index >= len(mesh.materials):
             break
@@ -50,5 +52,3 @@ def show_stand_ins(obj: bpy.types.Object, stand_ins: Sequence[Material]) -> None
             is_meshs = material == mesh.materials[index]
             slot.material = None if is_meshs else material
             slot.link = "DATA" if is_meshs else "OBJECT"
-    if was_bare and not any(stand_ins) and mesh.users == 1:
-        mesh.materials.clear()

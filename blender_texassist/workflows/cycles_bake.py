@@ -87,7 +87,7 @@ def cycles_pixels(
 ) -> Floats:
     with unlit_twin(evaluated) as twin:
         if any(square):
-            moved = read_corner_values(twin.data, uv_name) - np.array(square, np.float32)
+            moved: Floats = read_corner_values(twin.data, uv_name) - np.array(square, np.float32)
             uv_name = twin.data.attributes.new(_TARGET, "FLOAT2", "CORNER").name
             twin.data.attributes[uv_name].data.foreach_set("vector", moved.ravel())
         image = aim_at_image(twin, size)
