@@ -15,7 +15,7 @@ from blender_texassist.engine.stretch import pages
 from blender_texassist.nodes.graph import Graph
 from blender_texassist.scene.material_content import content
 from blender_texassist.workflows.stretch import compensate_stretch
-from tests.building import link, reopen, save, shown, snapshot, uvs
+from tests.building import link, new_file, reopen, save, shown, snapshot, uvs
 from tests.looking import from_above, glowing, ground, picture
 
 STRETCH, SHEAR = Matrix.Diagonal((1.5, 1, 1)), Matrix(((1, 0.5, 0), (0, 1, 0), (0, 0, 1)))
@@ -270,3 +270,14 @@ def test_a_spread_and_offsets_show_together_and_come_off_apart(tmp_path):
     assert shown(obj)[0] == "Scales + Rigid"
     api.remove_stretch()
     assert snapshot() == before
+
+
+def test_a_file_that_was_never_saved_keeps_its_frames_in_the_user_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("BLENDER_USER_DATAFILES", str(tmp_path))
+    new_file()
+    obj, mask = sheet()
+    first, again = (api.compensate_stretch(obj, mask, [3]) for _ in range(2))
+    assert first.folder.is_relative_to(tmp_path / "texassist_stretch")
+    assert again.reused == 1
+    reopen(save(tmp_path / "elsewhere" / "late.blend"))
+    assert aspects(tmp_path, 3).mean() < 1.02
