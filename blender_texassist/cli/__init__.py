@@ -127,11 +127,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(options: argparse.Namespace) -> int:
-    if options.command in {
-        "demo",
-        "style",
-        *surface_commands.COMMANDS,
-    }:  # a batch loads Blender only in its workers
+    # A batch loads Blender only in its workers.
+    if options.command in {"demo", "style", *surface_commands.COMMANDS}:
         register()
     if options.command in surface_commands.COMMANDS:
         from ..workflows.file_jobs import run_job

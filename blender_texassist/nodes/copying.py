@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 
 from ..scene import stored
-from .graph import Graph, Port, group_output, new_group, source_of
+from ..scene.material_content import NODE_BASICS
+from .graph import Graph, Port, group_output, private_group, source_of
 
 _LOOKS = ("name", "label", "mute", "hide", "width", "use_custom_color", "color")
-_NODE_BASICS = set(bpy.types.ShaderNode.bl_rna.properties.keys())
-_OUTPUTS = (Port("Shader", "Shader"), Port("Displacement", "Vector"))
+LOOK_PORTS = (Port("Shader", "Shader"), Port("Displacement", "Vector"))
 
 
 def material_output(tree: bpy.types.NodeTree) -> bpy.types.Node | None:
@@ -27,9 +27,7 @@ def plain_shader(g: Graph, material: bpy.types.Material) -> Any:
 
 
 def as_group(material: bpy.types.Material) -> bpy.types.NodeTree:
-    # A leading dot keeps it out of the Add menu.
-    tree = new_group(f".{material.name}", (), _OUTPUTS)
-    tree[stored.PRIVATE] = stored.VERSION
+    tree = private_group(material.name, (), LOOK_PORTS)
     g, result = Graph(tree), group_output(tree)
     if not has_nodes(material):
         g.feed(result.inputs["Shader"], plain_shader(g, material))
@@ -59,7 +57,7 @@ def _copy_nodes(source: bpy.types.NodeTree, tree: bpy.types.NodeTree) -> dict[st
             copies[node.name].pair_with_output(copies[node.paired_output.name])
     for node in source.nodes:
         copy = copies[node.name]
-        _copy_settings(node, copy, _NODE_BASICS - set(_LOOKS))
+        _copy_settings(node, copy, NODE_BASICS - set(_LOOKS))
         copy.parent = node.parent and copies[node.parent.name]
         copy.location = node.location
     for node in source.nodes:

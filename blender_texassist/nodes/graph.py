@@ -185,6 +185,13 @@ def new_group(
     return tree
 
 
+def private_group(name: str, inputs: Sequence[Port], outputs: Sequence[Port]) -> bpy.types.NodeTree:
+    """One that is removed once nothing uses it. The dot keeps it out of the Add menu."""
+    tree = new_group(f".{name}", inputs, outputs)
+    tree[stored.PRIVATE] = stored.VERSION
+    return tree
+
+
 def group_input(tree: bpy.types.NodeTree) -> Value:
     node = next((x for x in tree.nodes if x.type == "GROUP_INPUT"), None)
     return Value((node or tree.nodes.new("NodeGroupInput")).outputs[0])

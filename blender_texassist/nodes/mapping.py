@@ -2,9 +2,8 @@
 
 import bpy
 
-from ..scene import stored
-from .copying import as_group, is_displaced
-from .graph import Graph, Port, Value, group_input, group_output, new_group
+from .copying import LOOK_PORTS, as_group, is_displaced
+from .graph import Graph, Port, Value, group_input, group_output, private_group
 from .layout import arrange
 from .masks import ground_normal
 from .rerouting import (
@@ -30,7 +29,7 @@ Look = tuple[Value, Value]  # shader and displacement
 
 
 def mapped_group(material: bpy.types.Material, mapping: str, *, flows: bool) -> bpy.types.NodeTree:
-    """Its inputs are Tile Size where it is projected, and Flow and Time where it flows."""
+    """Where it is projected or flows, its inputs are Tile Size, Flow and Time."""
     inner = as_group(material)
     if mapping == "OWN" and not flows:
         return inner
@@ -40,9 +39,7 @@ def mapped_group(material: bpy.types.Material, mapping: str, *, flows: bool) -> 
         rewire(inner, reads_uvs, _project, _FRAME)
 
     ports = [Port("Tile Size"), Port("Flow", "Vector"), Port("Time")]
-    outputs = [Port("Shader", "Shader"), Port("Displacement", "Vector")]
-    tree = new_group(f"{inner.name} mapped", ports, outputs)
-    tree[stored.PRIVATE] = stored.VERSION
+    tree = private_group(f"{inner.name[1:]} mapped", ports, LOOK_PORTS)
     g, given = Graph(tree), group_input(tree)
     if flows:
         # Two copies slide downstream in turn, and each jumps back while it cannot be seen.

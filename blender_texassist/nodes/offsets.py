@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import bpy
 
 from ..scene import stored
-from .graph import Graph, Port, Value, group_output, new_group, shared_group, source_of
+from .graph import Graph, Port, Value, group_output, private_group, shared_group, source_of
 from .layout import arrange
 from .rerouting import (
     green_sign,
@@ -17,7 +17,7 @@ from .rerouting import (
 )
 from .terrain_geometry import with_attribute
 
-_LAST_FRAME = 1_048_574
+LAST_FRAME = 1_048_574  # Blender's limit
 _STRAIN_COLOURS = {
     0.0: (0.02, 0.08, 0.8),
     0.15: (0.02, 0.6, 0.3),
@@ -48,7 +48,7 @@ def _look_up(g: Graph, images: Sequence[bpy.types.Image], attribute: str) -> tup
         texel = g.node("TexImage", {"Vector": book}, image=image, extension="EXTEND")
         frames = texel.node.image_user
         frames.frame_start, frames.frame_offset = 1, 0  # so that a file's number is its frame
-        frames.frame_duration, frames.use_auto_refresh = _LAST_FRAME, True
+        frames.frame_duration, frames.use_auto_refresh = LAST_FRAME, True
         total = texel if total is None else total + texel
     assert total is not None
     # A frame that was not baked reads as magenta, and is shown without offsets.
@@ -67,8 +67,7 @@ def offsets_group(
         Port("Strain", "Shader"),
         Port("Show Strain"),
     ] * shows_strain
-    tree = new_group(f".{name} offsets", (), outputs)
-    tree[stored.PRIVATE] = stored.VERSION
+    tree = private_group(f"{name} offsets", (), outputs)
     tree[stored.OFFSETS] = {"uv_map": (preview or baked[0])[stored.OFFSETS]["uv_map"]}
     g, results = Graph(tree), {}
     values = _look_up(g, baked, stored.PAGE)[0] if baked else g.vector(0.0, 0.0, 0.0)
@@ -104,9 +103,8 @@ def wire_offsets(tree: bpy.types.NodeTree, offsets: bpy.types.NodeTree) -> None:
     def change(node: bpy.types.Node, _supply: object) -> None:
         g, count = Graph(node.id_data), len(node.id_data.nodes)
         found = g.group(offsets)
-        if is_tangent_normal_map(
-            node
-        ):  # a feature turns against the tangents, and its normals must too
+        if is_tangent_normal_map(node):
+            # A feature turns against the tangents, and its normals must too.
             inputs = {
                 0: input_of(node.inputs["Color"]),
                 "Center": 0.5,

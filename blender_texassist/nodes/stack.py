@@ -10,7 +10,7 @@ import bpy
 
 from ..scene import stored
 from .blending import BLENDS, isolines
-from .copying import is_displaced, remove_unused_copies
+from .copying import LOOK_PORTS, is_displaced, remove_unused_copies
 from .graph import (
     Graph,
     Port,
@@ -19,6 +19,7 @@ from .graph import (
     group_kind,
     group_output,
     new_group,
+    private_group,
     shared_group,
 )
 from .layout import arrange
@@ -29,7 +30,6 @@ Layer = Any  # properties.layers.Layer
 Field = Any  # properties.layers.Field
 
 ISOLINES = "Isolines"
-_PORTS = (Port("Shader", "Shader"), Port("Displacement", "Vector"))
 _COLUMN, _ROW = 230, 520
 
 
@@ -71,7 +71,7 @@ def farthest_shown(field: Field) -> float:
 
 
 def new_stack(name: str) -> bpy.types.NodeTree:
-    tree = new_group(name, _PORTS, _PORTS)
+    tree = new_group(name, LOOK_PORTS, LOOK_PORTS)
     tree.texassist.version = stored.VERSION
     return tree
 
@@ -129,8 +129,7 @@ def field_node(tree: bpy.types.NodeTree, number: int) -> bpy.types.Node:
 
 
 def _field_group(field: Field) -> bpy.types.NodeTree:
-    tree = new_group(f".{field.name}", (), (Port("Distance"), Port("Flow", "Vector")))
-    tree[stored.PRIVATE] = stored.VERSION
+    tree = private_group(field.name, (), (Port("Distance"), Port("Flow", "Vector")))
     g = Graph(tree)
     g.feed_all(group_output(tree), dict(enumerate(read_field(g, field))))
     arrange(tree)
@@ -174,10 +173,11 @@ def _wire_layers(tree: bpy.types.NodeTree) -> None:
     for row, layer in enumerate(settings.layers):
         nodes: list[bpy.types.Node] = []
         if layer in shown:
-            blend, nodes = _wire_layer(layer, fields.get(layer.field))
+            nodes = _wire_layer(layer, fields.get(layer.field))
+            look, blend = nodes[-2:]
             g.feed_all(blend, {"Below": below, "Below Displacement": below[1], "State": state})
             below, state = Value(blend.outputs[0]), Value(blend.outputs["State"])
-            displaced |= is_displaced(nodes[-2].node_tree)
+            displaced |= is_displaced(look.node_tree)
         _place_row(layer, row, nodes)
     settings.is_displaced = displaced
     end = group_output(tree)
@@ -196,8 +196,8 @@ def isoline_node(tree: bpy.types.NodeTree) -> bpy.types.Node:
     return tree.nodes[ISOLINES]
 
 
-def _wire_layer(layer: Layer, field: Value | None) -> tuple[bpy.types.Node, list[bpy.types.Node]]:
-    """Returns the node that blends it in, and all its nodes from left to right."""
+def _wire_layer(layer: Layer, field: Value | None) -> list[bpy.types.Node]:
+    """Returns its nodes from left to right. The last two are its look and its blend."""
     g, masks = Graph(layer.id_data), masks_of(layer)
     nodes, chain = [], None
     if "Noise" in masks:
@@ -233,7 +233,7 @@ def _wire_layer(layer: Layer, field: Value | None) -> tuple[bpy.types.Node, list
     blend = slider_node(layer, "Blend")
     blend.node_tree, blend.label = BLENDS[layer.blend](), layer.blend.title()
     g.feed_all(blend, {"Shader": look, "Displacement": look[1], "Mask": chain, "Paint": paint})
-    return blend, [*nodes, look.node, blend]
+    return [*nodes, look.node, blend]
 
 
 def _drive_by_time(socket: bpy.types.NodeSocket) -> None:

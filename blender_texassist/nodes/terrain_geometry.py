@@ -3,6 +3,8 @@
 from ..scene import stored
 from .graph import Graph, Port, Value, shared_group
 
+CURVATURE = "Measure Curvature"
+
 
 def named(g: Graph, name: str | Value, kind: str = "FLOAT") -> Value:
     return g.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
@@ -13,7 +15,7 @@ def with_attribute(mesh: Value, name: str, value: Value, kind: str, domain: str 
     return mesh.graph.node("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
 
 
-@shared_group("Measure Curvature", Port("Geometry", "Geometry"), kind="Geometry")
+@shared_group(CURVATURE, Port("Geometry", "Geometry"), kind="Geometry")
 def measure_curvature(g: Graph, given: Value) -> dict[str, Value]:
     """How fast the normal turns along the edges, in world space: positive on a ridge."""
     own = g.node("GeometryNodeObjectInfo", {"Object": g.node("GeometryNodeSelfObject")})

@@ -110,7 +110,7 @@ class TEXASSIST_OT_mark_placeholder(InstantOperator):
     material: StringProperty(options={"HIDDEN"})
 
     def act(self) -> str:
-        from ..workflows.suggestions import material_named
+        from ..scene.material_content import material_named
 
         material_named(self.material).texassist.role = "PLACEHOLDER"
         return ""

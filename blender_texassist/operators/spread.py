@@ -77,8 +77,8 @@ class TEXASSIST_OT_add_spread(InstantOperator):
 
     def act(self) -> str:
         from ..nodes.looks import plain_material
+        from ..scene.material_content import material_named
         from ..workflows.spread import SELECTION, add_spread
-        from ..workflows.suggestions import material_named
 
         objects = chosen_objects()
         sources = [
@@ -111,14 +111,11 @@ class TEXASSIST_OT_add_source(InstantOperator):
         from ..workflows.fields import solve_field
 
         field = _active_field()
-        given = {
-            "POINT": _first_place(members(field.id_data)),
-            "SELECTION": spread.SELECTION,
-        }
-        if self.kind not in given:  # its object or material is then chosen in the panel
-            spread.blank_source(field, self.kind)
+        if self.kind not in {"POINT", "SELECTION"}:
+            spread.blank_source(field, self.kind)  # the panel then asks for its object or material
             return ""
-        _take_hold_of(spread.attach_source(field, given[self.kind]).object)
+        given = _first_place(members(field.id_data)) if self.kind == "POINT" else spread.SELECTION
+        _take_hold_of(spread.attach_source(field, given).object)
         return drain(solve_field(field))
 
 

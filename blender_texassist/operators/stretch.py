@@ -56,7 +56,7 @@ class TEXASSIST_OT_bake_stretch(SteppedOperator):
             getattr(self if self.properties.is_property_set(name) else scene, name)
             for name in ("frame_start", "frame_end")
         )
-        rest_frame = settings.rest_frame if settings.use_rest_frame else None
+        rest_frame = settings.chosen_rest_frame()
         folder = absolute(self.directory) if self.directory else None
         return str(
             (

@@ -98,8 +98,9 @@ class TEXASSIST_OT_apply_material(SteppedOperator):
     material: StringProperty(options={"HIDDEN"})
 
     def work(self) -> Steps[str]:
+        from ..scene.material_content import material_named
         from ..workflows.decisions import assign
-        from ..workflows.suggestions import material_named, solve_now
+        from ..workflows.suggestions import solve_now
 
         session, _ = yield from solve_now()
         material = material_named(self.material)

@@ -46,3 +46,7 @@ class Stretch(bpy.types.PropertyGroup):
     offsets: PointerProperty(type=bpy.types.NodeTree, description="The group that reads the images")
     folder: StringProperty(description="Where the frames were baked to")
     preview_image: PointerProperty(type=bpy.types.Image)
+
+    def chosen_rest_frame(self) -> int | None:
+        """None stands for the undeformed mesh."""
+        return self.rest_frame if self.use_rest_frame else None

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -53,6 +53,19 @@ def load_image(path: Path, *, is_data: bool) -> bpy.types.Image:
     if is_data:
         image.colorspace_settings.name, image.alpha_mode = "Non-Color", "CHANNEL_PACKED"
     return image
+
+
+def image_from_bytes(name: str, data: bytes) -> bpy.types.Image:
+    """`data` is the content of an image file."""
+    image = bpy.data.images.new(name, 1, 1)
+    image.pack(data=data, data_len=len(data))
+    image.source = "FILE"
+    return image
+
+
+def udim_number(square: Sequence[int]) -> int:
+    """Of a column and row of UV space; 0 where it has no number."""
+    return int(1001 + square[0] + 10 * square[1]) if 0 <= square[0] < 10 and square[1] >= 0 else 0
 
 
 def new_image(name: str, width: int, height: int, kind: str) -> bpy.types.Image:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..engine.arrays import Ints
 from ..engine.errors import TexAssistError
-from .images import check_side, load_image, pixels_of, removed_after
+from .images import check_side, image_from_bytes, load_image, pixels_of, removed_after, udim_number
 
 
 class Mask:
@@ -38,9 +38,7 @@ class Mask:
         if packed := next(
             (x.packed_file for x in image.packed_files if x.tile_number == number), None
         ):
-            single = bpy.data.images.new("Tile", 1, 1)
-            single.pack(data=packed.data, data_len=packed.size)
-            single.source = "FILE"
+            single = image_from_bytes("Tile", packed.data)
         elif tile.is_generated_tile:
             return np.full((1, 1), round(255 * tile.generated_color[0]), np.uint8)
         else:
@@ -56,9 +54,7 @@ class Mask:
 
     def under(self, tile: tuple[int, int], origin: Ints, size: Ints, density: Ints) -> Ints:
         """The part of a tile that starts at `origin`, with `density` pixels in one UV square."""
-        number = 1001 + tile[0] + 10 * tile[1] if self.is_udim else 1001
-        if self.is_udim and not (0 <= tile[0] < 10 and tile[1] >= 0):
-            number = 0
+        number = udim_number(tile) if self.is_udim else 1001
         if self._latest is None or self._latest[0] != number:
             self._latest = number, self._tile(number)
         greys = self._latest[1]

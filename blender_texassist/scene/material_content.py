@@ -8,6 +8,8 @@ from typing import Any
 
 import bpy
 
+from ..engine.errors import TexAssistError
+
 _NUMBERED = re.compile(r"\.\d{3,}$")
 _STOCK_NODES = {"ShaderNodeBsdfPrincipled", "ShaderNodeOutputMaterial"}
 _STOCK_INPUTS = {
@@ -21,12 +23,20 @@ _STOCK_INPUTS = {
     "Coat Weight": 0.0,
     "Sheen Weight": 0.0,
 }
-_NODE_BASICS = set(bpy.types.ShaderNode.bl_rna.properties.keys())
+NODE_BASICS = set(bpy.types.ShaderNode.bl_rna.properties.keys())
 _SETTINGS = ("diffuse_color", "metallic", "roughness", "use_backface_culling", "pass_index")
 
 
 def stem(block: bpy.types.ID) -> str:
     return _NUMBERED.sub("", block.name)
+
+
+def material_named(name: str) -> bpy.types.Material:
+    """By its full name, which tells linked materials from local ones."""
+    for material in bpy.data.materials:
+        if material.name_full == name:
+            return material
+    raise TexAssistError(f'There is no material "{name}".')
 
 
 def node_tree(owner: bpy.types.Material | bpy.types.World) -> bpy.types.ShaderNodeTree:
@@ -75,7 +85,7 @@ def content(material: bpy.types.Material | bpy.types.NodeTree) -> Hashable:
 
 def outline(tree: bpy.types.NodeTree) -> str:
     """A checksum that changes when the tree's own nodes are edited, and is the same in any run."""
-    skipped = _NODE_BASICS | {"node_tree", "image_user"}
+    skipped = NODE_BASICS | {"node_tree", "image_user"}
     nodes = (
         (x.name, x.mute, _value([getattr(s, "default_value", None) for s in x.inputs]))
         + ((x.image and x.image.name,) if x.type == "TEX_IMAGE" else (_properties(x, skipped, 0),))
@@ -111,7 +121,7 @@ def _tree(tree: bpy.types.NodeTree) -> Hashable:
         return _value([getattr(s, "default_value", None) for s in (*node.inputs, *node.outputs)])
 
     nodes = (
-        (node.name, node.bl_idname, node.mute, _properties(node, _NODE_BASICS, 0), sockets(node))
+        (node.name, node.bl_idname, node.mute, _properties(node, NODE_BASICS, 0), sockets(node))
         for node in tree.nodes
     )
     links = (

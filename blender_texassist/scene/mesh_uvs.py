@@ -52,9 +52,8 @@ class MeshUvs:
         self.made: Bools = stamps == checksum  # and not edited since
         self.free: Bools = (self.made | (uv_area == 0)) & (self.area > 0)
         own = ~self.free & (self.area > 0)
-        self.density: Floats = np.sqrt(
-            uv_area / np.where(own, self.area, np.inf)
-        )  # UV units a metre
+        # In UV units a metre.
+        self.density: Floats = np.sqrt(uv_area / np.where(own, self.area, np.inf))
         return True
 
     def _corners(self, faces: Ints) -> Bools:

@@ -11,6 +11,7 @@ from mathutils import Vector
 
 from ..engine.arrays import Floats
 from .borrowing import leaving_no_trace
+from .images import image_from_bytes, pixels_of
 from .material_content import node_tree
 from .survey import visible_objects
 
@@ -78,12 +79,8 @@ def save_side_by_side(pictures: Sequence[bytes], path: Path) -> None:
     with leaving_no_trace():
         panels: list[Floats] = []
         for picture in pictures:
-            image = bpy.data.images.new("Panel", 1, 1)
-            image.pack(data=picture, data_len=len(picture))
-            image.source = "FILE"
-            panels.append(np.empty((image.size[1], image.size[0], 4), np.float32))
-            image.pixels.foreach_get(panels[-1].ravel())
-            panels.append(np.ones((image.size[1], 6, 4), np.float32))
+            panel = pixels_of(image_from_bytes("Panel", picture))
+            panels += [panel, np.ones((len(panel), 6, 4), np.float32)]
         pixels = np.hstack(panels[:-1])
         joined = bpy.data.images.new("Joined", pixels.shape[1], pixels.shape[0])
         joined.pixels.foreach_set(pixels.ravel())

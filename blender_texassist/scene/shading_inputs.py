@@ -96,9 +96,8 @@ class ShadingInputs:
             else (ON_CORNERS, mesh.corner_normals)
         )
         fill: Fill = partial(normals.foreach_get, "vector")
-        if domain == "FACE" and np.ptp(
-            self._corners[0]
-        ):  # Cycles shades each flat triangle by itself
+        # Cycles shades each flat triangle by itself.
+        if domain == "FACE" and np.ptp(self._corners[0]):
             on, fill = ON_TRIANGLES, self._triangle_normals
         parts = self._varying(".normal", 3, on, fill)
         return [x * -1.0 for x in parts] if faces_down(mesh, self.matrix) else parts

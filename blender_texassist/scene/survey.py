@@ -116,9 +116,8 @@ class Survey:
             yield progress
             for uid in list(meshes)[part]:
                 states[uid] = state = MeshState(meshes[uid], users[uid], self.codes)
-                state.shown(
-                    state.looks[users[uid][0].session_uid]
-                )  # now, while it can be spread out
+                # Now, while it can be spread out.
+                state.shown(state.looks[users[uid][0].session_uid])
         self.shapes, self.states = shapes, states
         owners, count = {}, 0
         for obj in shown:

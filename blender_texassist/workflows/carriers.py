@@ -20,6 +20,7 @@ from ..nodes.carrying import (
 )
 from ..nodes.copying import remove_unused_copies
 from ..nodes.graph import GroupMaker, group_kind
+from ..nodes.terrain_geometry import CURVATURE
 from ..scene import stored
 from ..scene.mesh_values import all_evaluated, read_values, remove_values, write_values
 from ..scene.poses import DEFORMERS, topology
@@ -130,7 +131,7 @@ def _carry(obj: bpy.types.Object, carrier: bpy.types.Object) -> None:
         modifier.node_group = group
     if carrier_of(modifier) != carrier:
         set_carrier(modifier, carrier)
-    last = list(filter(None, (modifier, find_modifier(obj, "Measure Curvature"))))
+    last = list(filter(None, (modifier, find_modifier(obj, CURVATURE))))
     for moved in last if obj.modifiers[-len(last) :] != last else ():
         obj.modifiers.move(obj.modifiers.find(moved.name), len(obj.modifiers) - 1)
 

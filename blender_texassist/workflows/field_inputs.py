@@ -9,7 +9,7 @@ import numpy as np
 from ..nodes.stack import Field
 from ..scene import stored
 from ..scene.attributes import ObjectModeFaces
-from ..scene.mesh_values import all_evaluated, matrix_of, read_values
+from ..scene.mesh_values import all_evaluated, in_world, matrix_of, read_values
 from ..scene.shapes import positions
 from ..scene.source_places import curve_segments
 from .changes import caches
@@ -61,9 +61,7 @@ def checksum_of(field: Field, objects: Sequence[bpy.types.Object]) -> str:
         if obj.type == "MESH":
             parts.append(positions(obj.data))
         elif obj.type == "CURVE":
-            parts.append(
-                np.round(curve_segments(obj) @ to_first[:3, :3].T + to_first[:3, 3], 4) + 0.0
-            )
+            parts.append(np.round(in_world(curve_segments(obj), to_first), 4) + 0.0)
     settings = field.gap, field.detail, field.speed_map, field.speed_contrast
     names = [
         (x.number, x.material and x.material.name, is_in_scene(x.object)) for x in field.sources

@@ -176,7 +176,7 @@ def _stretch(options: Namespace, folder: Path) -> list[Path]:
         settings = obj.texassist.stretch
         if not (mask or settings.mask):
             raise TexAssistError(f'"{obj.name}" has no mask. Give one with --mask.')
-        own_rest = settings.rest_frame if settings.use_rest_frame else None
+        own_rest = settings.chosen_rest_frame()
         rest_frame = own_rest if options.rest_frame is None else options.rest_frame
         place = own_folder(folder / f"{options.file.stem}_stretch", obj)
         print(

@@ -16,6 +16,7 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Progress, Steps
 from ..engine.stretch.drawing import draw
 from ..engine.stretch.solver import Solver
+from ..nodes.offsets import LAST_FRAME
 from ..scene import stored
 from ..scene.files import file_stem, naming_the_cause
 from ..scene.images import check_writable, load_image, save_pixels
@@ -25,7 +26,6 @@ from ..scene.poses import deformed_as_rendered, frame_kept
 from .offset_wiring import stretch_settings, wire
 from .rest_pose import Rest, check_not_empty
 
-_LAST_FRAME = 1_048_574
 _METHOD = 1  # raise it when the solver's results change, so that a resumed bake is all of one kind
 _Record = tuple[int, bool, list[float]]  # a frame, whether it was baked now, and its strain sums
 
@@ -51,9 +51,9 @@ def _frame_list(frames: Iterable[int] | int) -> list[int]:
     if not listed:
         raise TexAssistError("There are no frames to bake.")
     for frame in listed:
-        if not isinstance(frame, Integral) or not 0 <= int(frame) <= _LAST_FRAME:
+        if not isinstance(frame, Integral) or not 0 <= int(frame) <= LAST_FRAME:
             raise TexAssistError(
-                f"A frame is a whole number from 0 to {_LAST_FRAME:,}, not {frame!r}."
+                f"A frame is a whole number from 0 to {LAST_FRAME:,}, not {frame!r}."
             )
     return sorted(set(map(int, listed)))
 

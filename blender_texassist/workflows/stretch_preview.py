@@ -38,7 +38,7 @@ def start_preview(obj: bpy.types.Object) -> Steps[None]:
         raise TexAssistError(
             "Choose a mask to preview: an image that is white where the texture is rigid."
         )
-    rest = Rest(obj, settings.mask, settings.rest_frame if settings.use_rest_frame else None)
+    rest = Rest(obj, settings.mask, settings.chosen_rest_frame())
     if rest.layout.book[-1]:
         raise TexAssistError("There are too many tiles to preview. Bake a frame instead.")
     mask, solvers = Mask(settings.mask), {}

@@ -3,7 +3,6 @@
 import bpy
 import numpy as np
 
-from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
 from .options import options_of
 from .propagation import Objects
@@ -17,14 +16,6 @@ def solve_now(changed: set[int] | None = None) -> Steps[tuple[Session, Solution]
     yield from session.read(options, changed)
     yield from session.analyse(options)
     return session, (yield from session.solve(options))
-
-
-def material_named(name: str) -> bpy.types.Material:
-    """By its full name, which tells linked materials from local ones."""
-    for material in bpy.data.materials:
-        if material.name_full == name:
-            return material
-    raise TexAssistError(f'There is no material "{name}".')
 
 
 def rank(obj: bpy.types.Object, face: int) -> Steps[Ranked]:

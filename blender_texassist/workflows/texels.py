@@ -19,6 +19,7 @@ from ..nodes.stack import field_node, hides_the_ground, shown_layers, slider_nod
 from ..scene import stored
 from ..scene.attributes import ObjectModeFaces
 from ..scene.files import file_stem
+from ..scene.images import udim_number
 from ..scene.mesh_values import corner_faces, evaluated, matrix_of
 from ..scene.shading_inputs import NeedsRenderer, ShadingInputs
 from ..scene.shapes import triangle_corners
@@ -171,13 +172,15 @@ class Canvas:
             if not squares:
                 raise TexAssistError(f"{self._name} has no area. Unwrap it first.")
         if is_one:
-            return {_udim(tuple(main)) or 1001: sorted(squares, key=lambda x: x == tuple(main))}
-        if not 0 < len(squares) <= MOST_TILES or not all(map(_udim, squares)):
+            return {
+                udim_number(tuple(main)) or 1001: sorted(squares, key=lambda x: x == tuple(main))
+            }
+        if not 0 < len(squares) <= MOST_TILES or not all(map(udim_number, squares)):
             raise TexAssistError(
                 f"{self._name} runs outside the UDIM tiles, or over more than {MOST_TILES}. "
                 "Pack its islands, or make another map active."
             )
-        return {_udim(square): [square] for square in sorted(squares, key=_udim)}
+        return {udim_number(square): [square] for square in sorted(squares, key=udim_number)}
 
     def paint(self, picture: Picture, squares: Sequence[Square], margin: int) -> Floats:
         """Later squares lie over earlier ones."""
@@ -200,11 +203,6 @@ class Canvas:
             targets, sources = margin_texels(covered, margin)
             pixels.reshape(-1, 4)[targets] = pixels.reshape(-1, 4)[sources]
         return pixels
-
-
-def _udim(square: Square) -> int:
-    """0 where it has no number."""
-    return int(1001 + square[0] + 10 * square[1]) if 0 <= square[0] < 10 and square[1] >= 0 else 0
 
 
 def corner_colours(obj: bpy.types.Object) -> Floats:
