@@ -1,0 +1,1 @@
+"""Moving data between Blender and files. Knows no tool."""
