@@ -69,7 +69,9 @@ def build_parser() -> argparse.ArgumentParser:
         "--output", type=Path, required=True, metavar="DIR", help="the folder to write to"
     )
     demo.add_argument(
-        "--overwrite", action="store_true", help="replace a demo.blend that was edited since"
+        "--overwrite",
+        action="store_true",
+        help="also replace files that are not an untouched demo's",
     )
 
     shared = [_batch_options()]
@@ -109,7 +111,7 @@ def build_parser() -> argparse.ArgumentParser:
     style.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help="the .blend to write"
     )
-    style.add_argument("--overwrite", action="store_true", help="replace an earlier style file")
+    style.add_argument("--overwrite", action="store_true", help="replace a file of that name")
     surface_commands.add_commands(commands)
     return parser
 

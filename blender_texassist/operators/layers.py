@@ -245,7 +245,8 @@ class TEXASSIST_OT_bake(SteppedOperator):
     size: IntProperty(name="Size", default=2048, min=1, max=8192, subtype="PIXEL")
     margin: IntProperty(name="Margin", default=16, min=0, max=256, subtype="PIXEL")
     overwrite: BoolProperty(
-        name="Overwrite Other Files", description="Earlier bakes are always replaced"
+        name="Overwrite Other Files",
+        description="Also replace files that are not this object's untouched bakes",
     )
 
     def work(self) -> Steps[str]:

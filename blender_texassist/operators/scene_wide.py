@@ -125,10 +125,11 @@ class TEXASSIST_OT_save_style(InstantOperator):
     filepath: StringProperty(name="Style File", subtype="FILE_PATH")
 
     def act(self) -> str:
-        from ..workflows.styles import save_style
+        from ..workflows.styles import is_style_file, save_style
 
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".blend")).absolute()
-        return f"Saved {counted(save_style(path, overwrite=True), 'material')} to {path.name}"
+        count = save_style(path, overwrite=is_style_file(path))  # never in place of a scene
+        return f"Saved {counted(count, 'material')} to {path.name}"
 
 
 class TEXASSIST_OT_browse_style(bpy.types.Operator):

@@ -30,6 +30,7 @@ class ObjectMarks(bpy.types.PropertyGroup):
     )
     stack: PointerProperty(name="Layers", type=bpy.types.NodeTree)
     stretch: PointerProperty(type=Stretch)
+    bake_owner: StringProperty(description="The name that marks the files of its bakes as its own")
 
 
 class MaterialMarks(bpy.types.PropertyGroup):

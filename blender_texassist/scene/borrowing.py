@@ -6,9 +6,10 @@ from pathlib import Path
 
 import bpy
 
+from ..blender_io.errors import naming_the_cause
 from ..engine.errors import TexAssistError
 from . import stored
-from .files import import_file, naming_the_cause
+from .files import check_whole_blend, import_file
 from .formats import check_readable
 from .material_content import content, image_identity, stem
 
@@ -78,9 +79,9 @@ def _append_main_scene(path: Path) -> bpy.types.Scene:
 
 
 def write_library(path: Path, blocks: Sequence[bpy.types.ID], paths: str) -> None:
-    """`paths` is ABSOLUTE or RELATIVE: how the file finds its images."""
-    with naming_the_cause(f"{path} cannot be written"):
-        bpy.data.libraries.write(str(path), set(blocks), path_remap=paths, compress=True)
+    """Write data-blocks as a .blend. `paths` is ABSOLUTE or RELATIVE: how it finds its images."""
+    bpy.data.libraries.write(str(path), set(blocks), path_remap=paths, compress=True)
+    check_whole_blend(path)
 
 
 def adopt_materials(library: Path, names: Sequence[str]) -> list[bpy.types.Material]:

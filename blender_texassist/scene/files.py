@@ -1,33 +1,18 @@
 """Opening and saving scene files through Blender's own importers and exporters."""
 
-import filecmp
-import os
 import re
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..engine.errors import TexAssistError
+from ..blender_io.errors import naming_the_cause
+from ..blender_io.outputs import FileSet, Outputs
+from ..blender_io.side_files import side_files
 from . import stored
 from .formats import EXPORTERS, IMPORTERS, WITH_LOOSE_IMAGES, check_readable
-
-
-@contextmanager
-def naming_the_cause(problem: str) -> Iterator[None]:
-    """Blender reports a failed operator as a RuntimeError, at times with a whole traceback."""
-    try:
-        yield
-    except TexAssistError:
-        raise
-    except (RuntimeError, OSError) as error:
-        lines = [x for x in str(error).strip().splitlines() if not x.startswith("Location:")]
-        raise TexAssistError(f"{problem}: {lines[-1].removeprefix('Error: ')}") from error
 
 
 def file_stem(name: str) -> str:
@@ -63,32 +48,53 @@ def open_file(path: Path) -> None:
 
 
 def save_file(path: Path) -> None:
-    """Write the open file, so that `path` appears whole or not at all.
+    """Write the open file as an output on its own, in place of any earlier one of that name."""
+    with Outputs() as outputs:
+        write_scene(outputs, path, replace=True)
 
-    Side files are named after it. Exporting changes the open file, so it is the last step.
+
+def write_scene(outputs: Outputs, path: Path, *, replace: bool) -> None:
+    """Add the open file to `outputs`, as the type that `path` names, with its side files.
+
+    Exporting changes the open file, so it is the last step.
     """
     suffix = path.suffix.lower()
     operator, options = EXPORTERS[suffix]
-    with naming_the_cause(f"{path} cannot be written"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if suffix == ".blend":  # Blender renames a finished temporary file by itself
-            _run(operator, path, options)
-            return
-        _drop_own_properties()
-        if operator == "export_scene.gltf":  # applying loses shape keys, so only where it is needed
-            modifiers = (modifier for obj in bpy.data.objects for modifier in obj.modifiers)
-            options = options | {"export_apply": any(x.type != "ARMATURE" for x in modifiers)}
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".texassist-") as folder:
-            draft = Path(folder, path.stem + suffix)
-            images = draft.with_name(f"{path.name}_textures")
-            if suffix in WITH_LOOSE_IMAGES:
-                _gather_images(images)
-            elif suffix == ".gltf":
-                options = options | {"export_texture_dir": images.name}
+    if suffix == ".blend":
+        with outputs.draft(path, replace=replace) as draft:
             _run(operator, draft, options)
-            _check_room(Path(folder))
-            _move_side_files(draft, path)
-            draft.replace(path)
+            check_whole_blend(draft)
+        return
+
+    has_earlier = replace and path.is_file()
+    named_by_earlier = FileSet(side_files(path) if has_earlier else ())
+
+    def is_part_of_earlier(file: Path) -> bool:
+        is_texture = file.parent != path.parent
+        return has_earlier and (is_texture or file in named_by_earlier)
+
+    _drop_own_properties()
+    if operator == "export_scene.gltf":  # applying loses shape keys, so only where it is needed
+        modifiers = (modifier for obj in bpy.data.objects for modifier in obj.modifiers)
+        options = options | {"export_apply": any(x.type != "ARMATURE" for x in modifiers)}
+    with outputs.draft_with_side_files(
+        path, replace=replace, replace_side_file=is_part_of_earlier
+    ) as draft:
+        images = draft.with_name(f"{path.name}_textures")
+        if suffix in WITH_LOOSE_IMAGES:
+            _gather_images(images)
+        elif suffix == ".gltf":
+            options = options | {"export_texture_dir": images.name}
+        _run(operator, draft, options)
+
+
+def check_whole_blend(path: Path) -> None:
+    """Raise if a .blend does not read back. On a full disk, Blender may cut one short unawares."""
+    try:
+        with bpy.data.temp_data() as data, data.libraries.load(str(path)):
+            pass
+    except OSError as error:
+        raise OSError("it was cut short. The disk may be full.") from error
 
 
 def _drop_own_properties() -> None:
@@ -99,28 +105,6 @@ def _drop_own_properties() -> None:
             block.property_unset("texassist")
         for name in (stored.MESH_RECORD, stored.OWN_STAMPS):
             block.pop(name, None)
-
-
-def _check_room(folder: Path) -> None:
-    """Some exporters report success on a full disk. Then their files cannot grow either."""
-    for file in (x for x in folder.rglob("*") if x.is_file()):
-        size = file.stat().st_size
-        with file.open("ab") as stream:
-            stream.write(bytes(1 << 16))
-        os.truncate(file, size)
-
-
-def _move_side_files(draft: Path, path: Path) -> None:
-    side_files = (x for x in draft.parent.rglob("*") if x.is_file() and x != draft)
-    moves = {x: path.parent / x.relative_to(draft.parent) for x in side_files}
-    for new, old in moves.items():
-        if old.exists() and not path.exists() and not filecmp.cmp(new, old, shallow=False):
-            raise TexAssistError(
-                f"{path} needs {old.name} beside it, and another file has that name."
-            )
-    for new, old in moves.items():
-        old.parent.mkdir(exist_ok=True)
-        new.replace(old)
 
 
 def _gather_images(folder: Path) -> None:

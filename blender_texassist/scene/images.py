@@ -1,7 +1,6 @@
 """Pixels into and out of Blender's images, and their files."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,9 +8,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ..blender_io.errors import naming_the_cause
 from ..engine.arrays import Floats
 from ..engine.errors import TexAssistError
-from .files import naming_the_cause
 
 LARGEST_SIDE = 8192
 
@@ -21,12 +20,6 @@ def check_side(side: int, what: str) -> None:
         raise TexAssistError(
             f"{what} would be {side:,} pixels across. The limits are 1 and {LARGEST_SIDE:,}."
         )
-
-
-def check_writable(folder: Path) -> None:
-    with naming_the_cause(f"{folder} cannot be written"):
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
@@ -95,16 +88,14 @@ def removed_after(block: bpy.types.ID) -> Iterator[bpy.types.ID]:
         bpy.data.batch_remove([block])
 
 
-def save_pixels(pixels: Floats, path: Path, kind: str) -> None:
-    """`kind` is as for new_image(), or HALF for RGB in half floats. `path` appears whole."""
+def save_pixels(pixels: Floats, draft: Path, kind: str) -> None:
+    """Write an image to a draft that Outputs gave.
+
+    `kind` is as for new_image(), or HALF for RGB in half floats.
+    """
     height, width, _ = pixels.shape
-    with (
-        removed_after(new_image("Bake", width, height, kind.replace("HALF", "FLOAT"))) as image,
-        naming_the_cause(f"{path} cannot be written"),
-        tempfile.TemporaryDirectory(dir=path.parent, prefix=".texassist-") as folder,
-    ):
+    with removed_after(new_image("Bake", width, height, kind.replace("HALF", "FLOAT"))) as image:
         image.pixels.foreach_set(pixels.ravel())
-        draft = Path(folder, f"draft{path.suffix}")
         if kind == "HALF":  # only a scene's settings can ask for that
             with removed_after(bpy.data.scenes.new("Settings")) as scene:
                 settings = scene.render.image_settings
@@ -114,4 +105,3 @@ def save_pixels(pixels: Floats, path: Path, kind: str) -> None:
         else:
             image.file_format = "OPEN_EXR" if kind == "FLOAT" else "PNG"
             image.save(filepath=str(draft))
-        draft.replace(path)

@@ -10,18 +10,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
+from ..blender_io.outputs import FileSet, Outputs
 from ..engine.errors import TexAssistError
 from ..scene.formats import check_readable
+from .batch_files import NOT_OURS, Result, read_report, with_side_files, write_report
 from .batch_plan import Job, plan_jobs, scene_files
-from .contact_sheet import contact_sheet
+from .contact_sheet import contact_sheet, is_contact_sheet
 from .helper_process import last_words, start_helper
-
-REPORT_VERSION = 1
-Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,10 @@ class Batch:
     overwrite: bool = False
 
 
-def write_whole(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def write_message(path: Path, text: str) -> None:
+    """Leave a file in the workers' folder, which the other side never sees half written."""
+    with Outputs() as outputs:
+        outputs.write_bytes(path, text.encode(), replace=True)
 
 
 def failure(error: object) -> Result:
@@ -63,14 +60,18 @@ def run_batch(batch: Batch, files: Sequence[Path]) -> bool:
     for source in batch.sources:
         check_readable(source)
     jobs = plan_jobs(files, batch.output, batch.format and f".{batch.format}")
-    inputs = {path.resolve() for path in (*batch.sources, *(job.input for job in jobs))}
+    input_files = with_side_files([*batch.sources, *(job.input for job in jobs)])
+    inputs = FileSet(input_files)
     settled = {job: result for job in jobs if (result := _without_opening(batch, job, inputs))}
     failed = 0
 
     def results() -> Iterator[tuple[Job, Result]]:
         yield from settled.items()
-        for job, result in _run_workers(batch, [job for job in jobs if job not in settled]):
-            yield job, result if batch.dry_run else _save_report(batch, job, result)
+        waiting = [job for job in jobs if job not in settled]
+        for job, result in _run_workers(batch, waiting, input_files):
+            if result["status"] == "failed" and not batch.dry_run:
+                _report_failure(batch, job, result, inputs)
+            yield job, result
 
     for number, (job, result) in enumerate(results(), 1):
         failed += result["status"] == "failed"
@@ -78,50 +79,49 @@ def run_batch(batch: Batch, files: Sequence[Path]) -> bool:
             f"[{number}/{len(jobs)}] {job.input.name}: {result.get('error') or result['summary']}"
         )
         print(line, file=sys.stderr if "error" in result else sys.stdout, flush=True)
-    if batch.contact_sheet and not batch.dry_run and batch.output.is_dir():
-        write_whole(batch.output / "contact-sheet.html", contact_sheet(jobs, batch.output))
     outcome = "would be done" if batch.dry_run else f"done, in {batch.output}"
     print(f"{len(jobs) - failed} of {len(jobs)} files {outcome}")
+    if batch.contact_sheet and not batch.dry_run and batch.output.is_dir():
+        sheet = batch.output / "contact-sheet.html"
+        page = contact_sheet(jobs, batch.output).encode()
+        # On a farm, another batch may write its own sheet at this very moment.
+        is_foreign = sheet.exists() and not is_contact_sheet(sheet)
+        with Outputs(inputs, NOT_OURS) as outputs:
+            outputs.write_bytes(sheet, page, replace=batch.overwrite or not is_foreign)
     return not failed
 
 
-def _without_opening(batch: Batch, job: Job, inputs: set[Path]) -> Result | None:
+def _without_opening(batch: Batch, job: Job, inputs: FileSet) -> Result | None:
+    """Return the result of a job that fails or is skipped at once; None if it has to be run."""
+    refusal = "exists already. Use --overwrite to replace it, or --resume to skip it."
     try:
         check_readable(job.input)
+        Outputs(inputs, refusal).check(job.output, replace=batch.overwrite or batch.resume)
     except TexAssistError as error:
         return failure(error)
-    if job.output.resolve() in inputs:
-        return failure(
-            f"{job.output} is an input, and is never overwritten. Choose another --output."
-        )
-    if not job.output.exists() or batch.overwrite:
-        return None
-    if batch.resume:
+    if batch.resume and job.output.exists():
         return {"status": "skipped", "summary": "done earlier"}
-    return failure(
-        f"{job.output} exists already. Use --overwrite to replace it, or --resume to skip it."
-    )
+    return None
 
 
-def _save_report(batch: Batch, job: Job, result: Result) -> Result:
-    if result["status"] == "failed" and job.output.exists():
-        return result  # the earlier output keeps its own report
-    paths = {"input": job.input, "output": job.output, "sources": batch.sources}
-    try:
-        job.output.parent.mkdir(parents=True, exist_ok=True)
-        text = json.dumps({"version": REPORT_VERSION} | paths | result, indent=2, default=str)
-        write_whole(job.beside_output("json"), text)
-    except OSError as error:
-        return failure(result.get("error") or f"The report cannot be written: {error}")
-    return result
+def _report_failure(batch: Batch, job: Job, result: Result, inputs: FileSet) -> None:
+    """Write the report of a failed job. A finished job's is written together with its result."""
+    if os.path.lexists(job.output):
+        return  # the earlier output keeps its own report
+    # The failure is printed in any case, and is often the very reason that this fails too.
+    with suppress(TexAssistError), Outputs(inputs) as outputs:
+        write_report(outputs, job, batch.sources, result, overwrite=batch.overwrite)
 
 
-def _run_workers(batch: Batch, jobs: list[Job]) -> Iterator[tuple[Job, Result]]:
+def _run_workers(
+    batch: Batch, jobs: list[Job], input_files: list[Path]
+) -> Iterator[tuple[Job, Result]]:
     waiting = dict(enumerate(jobs))
+    earlier_reports = FileSet(job.beside_output("json") for job in jobs)
     with tempfile.TemporaryDirectory(prefix="texassist-") as name:
         folder = Path(name)
-        order = {"batch": asdict(batch), "jobs": jobs}
-        write_whole(folder / "order.json", json.dumps(order, default=str))
+        order = {"batch": asdict(batch), "jobs": jobs, "inputs": input_files}
+        write_message(folder / "order.json", json.dumps(order, default=str))
         numbers = itertools.count()
         logs = [folder / f"worker-{next(numbers)}.log" for _ in jobs[: batch.jobs]]
         workers = {log: start_helper(".workflows.batch_worker", str(log), log) for log in logs}
@@ -142,7 +142,10 @@ def _run_workers(batch: Batch, jobs: list[Job]) -> Iterator[tuple[Job, Result]]:
                     ]
                     crash = f"Blender stopped with status {status}. {last_words(log)}"
                     for number in lost:
-                        yield waiting.pop(number), failure(crash)
+                        job = waiting.pop(number)
+                        # The worker may have stopped just after it wrote the result.
+                        is_new = job.beside_output("json") not in earlier_reports
+                        yield job, (read_report(job) if is_new else {}) or failure(crash)
                     if len(claims) < len(jobs) and log.name in claims.values():
                         log = folder / f"worker-{next(numbers)}.log"
                         workers[log] = start_helper(".workflows.batch_worker", str(log), log)

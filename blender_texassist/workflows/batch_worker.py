@@ -4,20 +4,25 @@ import json
 import os
 import time
 import traceback
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 
 import bpy
 
+from ..blender_io.inputs import files_in_use
+from ..blender_io.outputs import FileSet, Outputs
 from ..engine.errors import TexAssistError
 from ..engine.progress import drain
-from ..scene.files import open_file, save_file, start_empty
+from ..scene.files import open_file, start_empty, write_scene
 from ..scene.pictures import render_overview
-from ..scene.survey import read_only_reason, visible_objects
-from .batch import Batch, Result, failure, write_whole
+from .batch import Batch, failure, write_message
+from .batch_files import NOT_OURS, Result, read_report, write_report
 from .batch_plan import Job
 from .changes import changes
+from .options import source_path
 from .propagation import propagate, transfer
+from .replacing import materials_stripped
 from .sources import load_sources
 
 
@@ -30,10 +35,13 @@ def main(log: str) -> None:
     changes.muted = True  # a file may have been saved in live mode
     start_empty()
     try:
-        load_sources(batch.sources)
+        sources = load_sources(batch.sources)
     except TexAssistError as error:
-        write_whole(folder / "refusal", str(error))
+        write_message(folder / "refusal", str(error))
         return
+    inputs = FileSet(
+        [*map(Path, order["inputs"]), *(x for source in sources for x in source.files)]
+    )
     for number, job in enumerate(order["jobs"]):
         if os.getppid() != parent:  # the batch was killed
             return
@@ -42,13 +50,13 @@ def main(log: str) -> None:
                 claim.write(Path(log).name)
         except FileExistsError:
             continue
-        write_whole(folder / f"{number}.result", json.dumps(_attempt(batch, Job(*map(Path, job)))))
+        result = _attempt(batch, Job(*map(Path, job)), inputs)
+        write_message(folder / f"{number}.result", json.dumps(result))
 
 
-def _attempt(batch: Batch, job: Job) -> Result:
-    start = time.perf_counter()
+def _attempt(batch: Batch, job: Job, inputs: FileSet) -> Result:
     try:
-        return process(batch, job) | {"seconds": round(time.perf_counter() - start, 3)}
+        return process(batch, job, inputs)
     except (TexAssistError, OSError) as error:
         return failure(error)
     except MemoryError:
@@ -57,38 +65,32 @@ def _attempt(batch: Batch, job: Job) -> Result:
         return failure(f"Unexpected {error!r}") | {"traceback": traceback.format_exc()}
 
 
-def process(batch: Batch, job: Job) -> Result:
+def process(batch: Batch, job: Job, inputs: FileSet) -> Result:
+    """Do one file. Its result, side files, pictures and report are written together."""
+    start = time.perf_counter()
     open_file(job.input)
     settings = bpy.context.scene.texassist
+    inputs |= FileSet([*files_in_use(), *map(source_path, settings.sources)])
     if batch.method is not None:
         settings.method = batch.method
     if batch.threshold is not None:
         settings.threshold = batch.threshold
     with_pictures = batch.contact_sheet and not batch.dry_run
-    before = render_overview() if with_pictures else b""
-    if batch.replace:
-        _strip_materials()
-    report = drain(transfer(batch.sources, None) if batch.sources else propagate(None))
+    pictures = {"before.jpg": render_overview()} if with_pictures else {}
+    with materials_stripped() if batch.replace else nullcontext():
+        report = drain(transfer(batch.sources, None) if batch.sources else propagate(None))
     if batch.dry_run:
         return {"status": "done", "summary": f"{report}. Would write {job.output}"}
-    after = render_overview() if with_pictures else b""
-    save_file(job.output)
     if with_pictures:
-        job.beside_output("before.jpg").write_bytes(before)
-        job.beside_output("after.jpg").write_bytes(after)
-    return {"status": "done", "summary": str(report)} | asdict(report)
+        pictures["after.jpg"] = render_overview()
 
-
-def _strip_materials() -> None:
-    if bpy.context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-    shown = {obj for obj in visible_objects(bpy.context.view_layer) if obj.type == "MESH"}
-    hidden = {obj.data for obj in bpy.data.objects if obj not in shown}
-    for obj in shown:
-        if not read_only_reason(obj) and obj.texassist.use != "NEVER":
-            for slot in obj.material_slots:
-                if obj.data in hidden:
-                    slot.link = "OBJECT"
-                slot.material = None
-            if obj.data not in hidden:
-                obj.data.materials.clear()
+    has_own_pictures = read_report(job).get("status") == "done"
+    with Outputs(inputs, NOT_OURS) as outputs:
+        for name, picture in pictures.items():
+            path = job.beside_output(name)
+            outputs.write_bytes(path, picture, replace=batch.overwrite or has_own_pictures)
+        write_scene(outputs, job.output, replace=batch.overwrite)
+        seconds = round(time.perf_counter() - start, 3)
+        result = {"status": "done", "summary": str(report), "seconds": seconds} | asdict(report)
+        write_report(outputs, job, batch.sources, result, overwrite=batch.overwrite)
+    return result

@@ -1,11 +1,11 @@
 """One HTML page of a batch's before and after pictures, least certain first."""
 
 import base64
-import json
 from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
+from .batch_files import read_report
 from .batch_plan import Job
 
 _PAGE = """<!doctype html>
@@ -22,6 +22,15 @@ img {{ width: 50% }} .failed {{ outline: 2px solid #d55 }}
 """
 
 
+def is_contact_sheet(path: Path) -> bool:
+    """Say whether a file is a page that contact_sheet() made."""
+    heading = _PAGE[: _PAGE.index("</title>")].encode()
+    try:
+        return path.read_bytes().replace(b"\r\n", b"\n").startswith(heading)
+    except OSError:
+        return False
+
+
 def _picture(job: Job, when: str) -> str:
     if not (path := job.beside_output(f"{when}.jpg")).is_file():
         return ""
@@ -31,8 +40,9 @@ def _picture(job: Job, when: str) -> str:
 
 def contact_sheet(jobs: Iterable[Job], folder: Path) -> str:
     figures = []
-    for job in (job for job in jobs if job.beside_output("json").is_file()):
-        report = json.loads(job.beside_output("json").read_text("utf-8"))
+    for job in jobs:
+        if not (report := read_report(job)):
+            continue
         name = escape(str(job.output.relative_to(folder.absolute())))
         caption = f"<b>{name}</b><br>{escape(report.get('error') or report['summary'])}"
         inside = (

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 
+from ..blender_io.errors import naming_the_cause
 from ..engine.arrays import Floats
 from ..nodes.copying import has_nodes
 from ..nodes.looks import plain_material
 from ..nodes.unlit import make_unlit
 from ..scene.borrowing import leaving_no_trace
-from ..scene.files import naming_the_cause
 from ..scene.images import new_image, pixels_of
 from ..scene.mesh_values import faces_down, matrix_of, read_values, write_values
 from ..scene.uv_maps import read_corner_values

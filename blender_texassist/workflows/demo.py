@@ -6,11 +6,12 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..engine.errors import TexAssistError
+from ..blender_io.outputs import Outputs, check_writable, checksum, read_note
 from ..engine.progress import drain
+from ..scene import stored
 from ..scene.demo.buildings import Part, build_rock_pile, build_roof, build_temple
 from ..scene.demo.materials import ROLES, make_material
-from ..scene.files import naming_the_cause, save_file, start_empty
+from ..scene.files import start_empty, write_scene
 from ..scene.pictures import render, save_side_by_side, stage
 from .decisions import assign_to_surface
 from .propagation import propagate
@@ -46,14 +47,32 @@ def build_demo() -> list[Part]:
 
 
 def make_demo(folder: Path, *, overwrite: bool) -> list[Path]:
-    blend, picture = folder.absolute() / "demo.blend", folder.absolute() / "demo.png"
-    edited = blend.exists() and not (
-        picture.exists() and picture.stat().st_mtime >= blend.stat().st_mtime
-    )
-    if edited and not overwrite:
-        raise TexAssistError(f"{blend} may hold your own work. Use --overwrite to replace it.")
-    with naming_the_cause(f"{folder} cannot be written"):
-        folder.mkdir(parents=True, exist_ok=True)
+    """Write the demo's scene and picture. Those of an earlier demo are replaced, unless edited."""
+    blend, picture, note = (folder.absolute() / f"demo.{x}" for x in ("blend", "png", "json"))
+    earlier = read_note(note, "checksums").get("checksums", {})
+
+    def may_replace(path: Path) -> bool:
+        if overwrite:
+            return True
+        if path == note:
+            return bool(earlier)
+        return path.is_file() and earlier.get(path.name) == checksum(path)
+
+    with Outputs(refusal="may hold your own work. Use --overwrite to replace it.") as outputs:
+        for path in (blend, picture, note):
+            outputs.check(path, replace=may_replace(path))
+        check_writable(folder)
+        renders = _render_before_and_after()
+        write_scene(outputs, blend, replace=may_replace(blend))
+        with outputs.draft(picture, replace=may_replace(picture)) as draft:
+            save_side_by_side(renders, draft)
+        checksums = {path.name: outputs.checksum(path) for path in (blend, picture)}
+        content = {"version": stored.VERSION, "checksums": checksums}
+        outputs.write_json(note, content, replace=may_replace(note))
+    return [blend, picture]
+
+
+def _render_before_and_after() -> list[bytes]:
     build_demo()
     scene = bpy.context.scene
     stage(scene, Vector((20.0, -29.0, 11.5)), Vector((2.3, 1.5, 3.0)), (800, 540), draft=False)
@@ -62,8 +81,4 @@ def make_demo(folder: Path, *, overwrite: bool) -> list[Path]:
     before = render(scene, "PNG")
     scene.texassist.threshold = 0.0
     print(drain(propagate(None)))
-    after = render(scene, "PNG")
-    save_file(blend)
-    with naming_the_cause(f"{picture} cannot be written"):
-        save_side_by_side([before, after], picture)
-    return [blend, picture]
+    return [before, render(scene, "PNG")]

@@ -1,35 +1,36 @@
 """The terrain, spread and stretch commands: open one file, work on it, and write the results."""
 
 import re
-import uuid
 from argparse import Namespace
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import bpy
 from mathutils import Color
 
+from ..blender_io.inputs import files_in_use
+from ..blender_io.outputs import FileSet, Outputs, check_writable
 from ..engine.errors import TexAssistError
 from ..engine.progress import Progress, drain
 from ..nodes.looks import plain_material
 from ..scene import height_maps
-from ..scene.files import naming_the_cause, open_file, save_file
-from ..scene.images import check_side, check_writable, load_image
+from ..scene.files import open_file, write_scene
+from ..scene.images import check_side, load_image
 from ..scene.mesh_values import visible_meshes
 from . import layers
+from .baking import NOT_OURS, Bake, bake_into
 from .changes import changes
 
 
 def run_job(options: Namespace) -> None:
     source, folder = options.file.absolute(), options.output.absolute()
     blend = folder / f"{source.stem}.blend"
-    if blend.exists() and source.exists() and blend.samefile(source):
+    if blend in FileSet([source]):
         raise TexAssistError(f"{blend} is the input. Choose another output folder.")
-    is_kept = blend.exists() and not options.overwrite
-    if is_kept and options.command != "stretch":  # there, the machines of a farm share one
-        raise TexAssistError(f"{blend} exists. Use --overwrite to replace it.")
-    if options.command != "stretch":
+    is_stretch = options.command == "stretch"
+    if not is_stretch:
+        if blend.exists() and not options.overwrite:
+            raise TexAssistError(f"{blend} exists. Use --overwrite to replace it.")
         check_side(options.size, "The bake")
     if (
         options.command == "terrain"
@@ -42,18 +43,26 @@ def run_job(options: Namespace) -> None:
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     check_writable(folder)
-    with changes.unheard():
-        written = {"terrain": _terrain, "spread": _spread, "stretch": _stretch}[options.command](
-            options, folder
-        )
-        if is_kept:
+    with changes.unheard(), Outputs(FileSet([source, *files_in_use()]), NOT_OURS) as outputs:
+        outputs.check(blend, replace=True)  # it may be a library that the scene links
+        written = []
+        if is_stretch:
+            _stretch(options, folder)
+        else:
+            objects = _terrain(options) if options.command == "terrain" else _spread(options)
+            if options.bake:
+                bake = Bake(
+                    options.bake, folder, options.size, overwrite=options.overwrite, source=source
+                )
+                written += drain(bake_into(outputs, objects, bake))
+        # The machines of a farm share one .blend. If two write it at once, either will do.
+        if is_stretch and blend.exists() and not options.overwrite:
             print(
                 f"Kept {blend}. Use --overwrite if the mesh, its UVs or its materials have changed."
             )
         else:
-            save_file(draft := blend.with_name(f".{uuid.uuid4().hex}.blend"))
-            with naming_the_cause(f"{blend} cannot be written"):
-                written.append(draft.replace(blend))
+            write_scene(outputs, blend, replace=options.overwrite or is_stretch)
+            written.append(blend)
     for path in written:
         print(f"Wrote {path}")
 
@@ -92,17 +101,8 @@ def _material(name: str) -> bpy.types.Material:
     return _named(bpy.data.materials, name, "image file or material")
 
 
-def _bake(objects: Sequence[bpy.types.Object], options: Namespace, folder: Path) -> list[Path]:
-    if not options.bake:
-        return []
-    from .baking import Bake, bake
-
-    return drain(
-        bake(objects, Bake(options.bake, folder, options.size, overwrite=options.overwrite))
-    )
-
-
-def _terrain(options: Namespace, folder: Path) -> list[Path]:
+def _terrain(options: Namespace) -> list[bpy.types.Object]:
+    """Add, fit or refresh the terrain, and return the objects that have it."""
     from .terrain import TerrainLayer, add_terrain, fit_terrain
 
     objects = _objects(options)
@@ -127,10 +127,11 @@ def _terrain(options: Namespace, folder: Path) -> list[Path]:
         objects = layered
         for stack in {layers.stack_of(x) for x in objects}:
             drain(layers.refresh(stack))
-    return _bake(objects, options, folder)
+    return objects
 
 
-def _spread(options: Namespace, folder: Path) -> list[Path]:
+def _spread(options: Namespace) -> list[bpy.types.Object]:
+    """Add a spread or solve the file's own, and return the objects that have one."""
     from .spread import add_spread
 
     sources = [
@@ -147,7 +148,7 @@ def _spread(options: Namespace, folder: Path) -> list[Path]:
             options.reach,
             options.gap,
         )
-        return _bake(objects, options, folder)
+        return objects
     objects = [x for x in objects if x.texassist.stack and x.texassist.stack.texassist.fields]
     if not objects:
         raise TexAssistError(
@@ -158,10 +159,10 @@ def _spread(options: Namespace, folder: Path) -> list[Path]:
         drain(layers.refresh(stack))
         for problem in filter(None, (x.problem for x in stack.texassist.fields)):
             raise TexAssistError(problem)
-    return _bake(objects, options, folder)
+    return objects
 
 
-def _stretch(options: Namespace, folder: Path) -> list[Path]:
+def _stretch(options: Namespace, folder: Path) -> None:
     from .stretch import compensate_stretch, own_folder
 
     objects, scene = _objects(options), bpy.context.scene
@@ -179,12 +180,16 @@ def _stretch(options: Namespace, folder: Path) -> list[Path]:
         own_rest = settings.chosen_rest_frame()
         rest_frame = own_rest if options.rest_frame is None else options.rest_frame
         place = own_folder(folder / f"{options.file.stem}_stretch", obj)
-        print(
-            drain(
-                compensate_stretch(obj, mask or settings.mask, frames, rest_frame, place), _announce
-            )
+        steps = compensate_stretch(
+            obj,
+            mask or settings.mask,
+            frames,
+            rest_frame,
+            place,
+            source=options.file,
+            overwrite=options.overwrite,
         )
-    return []
+        print(drain(steps, _announce))
 
 
 def _announce(progress: Progress) -> None:

@@ -8,6 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..blender_io.errors import naming_the_cause
+from ..blender_io.inputs import files_in_use
 from ..engine.arrays import Ints
 from ..engine.assign.analysis import Analysis, Method, analyse
 from ..engine.assign.faces import find_examples
@@ -52,7 +54,9 @@ class Source:
             self._names = {
                 f"{x}/{stems[:i].count(x)}": materials[i].name for i, x in enumerate(stems)
             }
-            write_library(self._library, materials, "ABSOLUTE")
+            with naming_the_cause(f"{self._library} cannot be written"):
+                write_library(self._library, materials, "ABSOLUTE")
+            self.files = [path, *files_in_use()]  # with its libraries and images
         self.analysis: Analysis | None = None
         self._examples: Examples | None = None
         self.path = path

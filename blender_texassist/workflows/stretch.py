@@ -1,28 +1,29 @@
 """Baking the offsets that keep features rigid, and wiring them into an object's materials."""
 
-import json
 import uuid
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 
+from ..blender_io.outputs import check_writable
 from ..engine.errors import TexAssistError
 from ..engine.progress import Progress, Steps
 from ..engine.stretch.drawing import draw
 from ..engine.stretch.solver import Solver
 from ..nodes.offsets import LAST_FRAME
 from ..scene import stored
-from ..scene.files import file_stem, naming_the_cause
-from ..scene.images import check_writable, load_image, save_pixels
+from ..scene.files import file_stem
+from ..scene.images import load_image
 from ..scene.mask_tiles import Mask
 from ..scene.mesh_values import editable_meshes
 from ..scene.poses import deformed_as_rendered, frame_kept
+from .bake_owners import bake_owner
+from .offset_files import FrameWriter
 from .offset_wiring import stretch_settings, wire
 from .rest_pose import Rest, check_not_empty
 
@@ -85,10 +86,17 @@ def compensate_stretch(
     frames: Iterable[int] | int,
     rest_frame: int | None,
     folder: Path | None,
+    *,
+    source: Path | None = None,
+    overwrite: bool = False,
 ) -> Steps[StretchReport]:
-    """The materials change only after the last step. Finished frames are not baked again."""
+    """Bake the frames that are not finished yet. The materials change only after the last step.
+
+    `source` is the file that a command opened or imported. With `overwrite`, a file that has a
+    frame's name and is no bake is replaced.
+    """
     with deformed_as_rendered(obj):
-        return (yield from _bake(obj, mask, frames, rest_frame, folder))
+        return (yield from _bake(obj, mask, frames, rest_frame, folder, source, overwrite))
 
 
 def _bake(
@@ -97,22 +105,28 @@ def _bake(
     frames: Iterable[int] | int,
     rest_frame: int | None,
     folder: Path | None,
+    source: Path | None,
+    overwrite: bool,
 ) -> Steps[StretchReport]:
     editable_meshes([obj])
     settings, listed = stretch_settings(obj), _frame_list(frames)
     yield Progress("Reading the rest pose")
     rest, folder = Rest(obj, mask, rest_frame), folder or _default_folder(obj)
+    owner = bake_owner(obj, source)
     books: dict[int, Path] = {}
     records: list[_Record] = []
     with frame_kept():
         for book in range(rest.layout.book[-1] + 1):
             stem = folder / f"offsets_{rest.arrangement:08x}_{book}"
-            if found := (yield from _bake_book(obj, mask, rest, book, listed, stem)):
-                books[book], records = _frame_path(stem, listed[0]), records + found
+            writer = FrameWriter(obj, owner, stem, overwrite=overwrite)
+            if found := (yield from _bake_book(obj, mask, rest, book, listed, writer)):
+                books[book] = writer.files.image(listed[0])
+                records += found
     check_not_empty(books, obj, mask)
 
     images = {book: _sequence(path) for book, path in books.items()}
     rest.describe(obj, images, stored.PAGE)
+    obj.texassist.bake_owner = owner
     settings.mask = mask
     settings.folder = str(folder)
     settings.use_rest_frame = rest_frame is not None
@@ -125,17 +139,13 @@ def _bake(
     )
 
 
-def _frame_path(stem: Path, frame: int) -> Path:
-    return stem.with_name(f"{stem.name}.{frame:04}.exr")
-
-
 def _bake_book(
     obj: bpy.types.Object,
     image: bpy.types.Image,
     rest: Rest,
     book: int,
     frames: Sequence[int],
-    stem: Path,
+    writer: FrameWriter,
 ) -> Steps[list[_Record]]:
     layout, mask, key = rest.layout, Mask(image), rest.key
     solvers: dict[int, Solver] = {}
@@ -147,40 +157,27 @@ def _bake_book(
         solvers |= {number: solver} if solver else {}
     if not solvers:
         return []
-    check_writable(notes := stem.with_name("finished"))
+    check_writable(writer.files.notes_folder)
     pixels, records = rest.blank_book(), []
     for done, frame in enumerate(frames):
         yield Progress(f"Baking frame {frame}", (book + done / len(frames)) / books)
         bpy.context.scene.frame_set(frame)
-        pose, path = rest.pose(obj), _frame_path(stem, frame)
-        # A file for each frame, so that the machines of a farm never write to the same one.
-        note = notes / path.with_suffix(".json").name
+        pose = rest.pose(obj)
         made_from = {
             "version": stored.VERSION,
             "method": _METHOD,
             "inputs": zlib.crc32(pose.data, key),
         }
-        earlier = _read_note(note) if path.exists() else {}
-        if made_from.items() <= earlier.items():
+        if earlier := writer.finished(frame, made_from):
             records.append((frame, False, earlier["strain"]))
             continue
         sums = np.zeros(3)
         for number, solver in solvers.items():
             draw(solver, solution := solver.solve(pose), layout, number, pixels)
             sums += solver.strain_sums(solution)
-        with naming_the_cause(f"{note} cannot be written"):
-            note.unlink(missing_ok=True)
-            save_pixels(pixels, path, "HALF")
-            note.write_text(json.dumps(made_from | {"strain": sums.tolist()}))
+        writer.write(frame, pixels, made_from | {"strain": sums.tolist()})
         records.append((frame, True, sums.tolist()))
     return records
-
-
-def _read_note(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
 
 
 def _sequence(first: Path) -> bpy.types.Image:

@@ -3,11 +3,14 @@
 A style keeps plain geometry rather than descriptors, so it outlives any change to the ranker.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
 import numpy as np
 
+from ..blender_io.inputs import files_in_use
+from ..blender_io.outputs import FileSet, Outputs
 from ..engine.assign.layout import lay_out
 from ..engine.errors import TexAssistError
 from ..engine.progress import drain
@@ -22,16 +25,28 @@ from .decisions import fresh_session
 from .options import chosen_caster
 
 
-def save_style(path: Path, *, overwrite: bool) -> int:
-    """Of the open scene. Returns the number of materials."""
+def is_style_file(path: Path) -> bool:
+    """Say whether a file is a style as TexAssist wrote it, and so holds nobody's own work."""
+    try:
+        with bpy.data.temp_data() as data:
+            with data.libraries.load(str(path)) as (theirs, ours):
+                # A file that an artist saved has workspaces, even if it began as a style.
+                if not theirs.workspaces:
+                    ours.scenes = theirs.scenes
+            return any(scene and stored.STYLE in scene for scene in ours.scenes)
+    except OSError:
+        return False
+
+
+def save_style(path: Path, *, overwrite: bool, inputs: Sequence[Path] = ()) -> int:
+    """Write the open scene's style, and count its materials.
+
+    Neither `inputs` nor the files that the scene reads are replaced, even with `overwrite`.
+    """
     if path.suffix.lower() != ".blend":
         raise TexAssistError(f"A style file's name must end in .blend, and {path.name} does not.")
-    if path.exists() and (
-        not overwrite or (bpy.data.filepath and path.samefile(bpy.data.filepath))
-    ):
-        raise TexAssistError(
-            f"{path} exists already{', and is the scene itself' if overwrite else ''}."
-        )
+    outputs = Outputs(FileSet([*inputs, *files_in_use()]), "exists already. Choose another name.")
+    outputs.check(path, replace=overwrite)
     session = fresh_session()
     survey = session.survey
     soup, source = survey.soup()
@@ -62,13 +77,11 @@ def save_style(path: Path, *, overwrite: bool) -> int:
         scene.collection.objects.link(obj)
         scene.view_layers[0].update()
         scene[stored.STYLE] = {"version": stored.VERSION}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_library(path, [scene], "RELATIVE")
+        with outputs, outputs.draft(path, replace=overwrite) as draft:
+            write_library(draft, [scene], "RELATIVE")
     return len(palette.code)
 
 
 def style_from_file(source: Path, path: Path, *, overwrite: bool) -> None:
     open_file(source)
-    if path.exists() and path.samefile(source):
-        raise TexAssistError(f"{path} is the source, which is never overwritten.")
-    save_style(path.absolute(), overwrite=overwrite)
+    save_style(path.absolute(), overwrite=overwrite, inputs=[source])
