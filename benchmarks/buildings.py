@@ -15,9 +15,9 @@ import bpy
 import numpy as np
 
 from blender_texassist import api
-from blender_texassist.scene.files import open_file, save_file
-from blender_texassist.scene.material_content import stem
-from blender_texassist.scene.survey import Survey
+from blender_texassist.blender_io.files.scene_files import open_file, save_file
+from blender_texassist.blender_io.material_content import stem
+from blender_texassist.materials.faces.survey import Survey
 
 from .levels import Level
 from .scenes import Blockout, empty_scene

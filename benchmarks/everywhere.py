@@ -20,13 +20,13 @@ import bmesh
 import numpy as np
 
 from blender_texassist import api, register
+from blender_texassist.blender_io.files.scene_files import open_file, save_file, start_empty
+from blender_texassist.blender_io.images import new_image, show_pixels
+from blender_texassist.blender_io.meshes.shapes import corner_vertices, indexed_mesh
 from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.terrain.grids import grid_mesh
-from blender_texassist.nodes.looks import plain_material
-from blender_texassist.scene.files import open_file, save_file, start_empty
-from blender_texassist.scene.images import new_image, show_pixels
-from blender_texassist.scene.shapes import corner_vertices, indexed_mesh
-from blender_texassist.workflows import startup
+from blender_texassist.layers.looks import plain_material
+from blender_texassist.runtime import kernels as startup
 
 from .cloths import discs
 from .speed import seconds

@@ -14,11 +14,11 @@ import bmesh
 import numpy as np
 
 from blender_texassist.engine.arrays import Ints
-from blender_texassist.handlers import ranking
-from blender_texassist.scene.slots import SlotTable
-from blender_texassist.workflows import live
-from blender_texassist.workflows.changes import changes
-from blender_texassist.workflows.session import current_session, forget_sessions
+from blender_texassist.materials.faces.slots import SlotTable
+from blender_texassist.materials.live import updating as live
+from blender_texassist.materials.live import watcher as ranking
+from blender_texassist.materials.live.changes import changes
+from blender_texassist.materials.session import current_session, forget_sessions
 
 from .levels import Level, load_levels
 from .scenes import Blockout, empty_scene
@@ -159,7 +159,7 @@ def start_up() -> None:
         (
             "The announced first load",
             "import blender_texassist as x; x.register()",
-            "x.workflows.startup.main('assign')",
+            "x.runtime.kernels.main('assign')",
         ),
     ):
         code = f"import bpy, numpy, timeit; {before}; "

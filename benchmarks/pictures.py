@@ -16,19 +16,19 @@ from PIL import Image
 from scipy.spatial import cKDTree
 
 from blender_texassist import api, register
-from blender_texassist.nodes.graph import Graph
-from blender_texassist.nodes.looks import plain_material, principled
-from blender_texassist.scene.files import open_file
-from blender_texassist.scene.height_maps import open_height_map
-from blender_texassist.scene.images import new_image, show_pixels
-from blender_texassist.scene.mesh_values import (
+from blender_texassist.blender_io.files.scene_files import open_file
+from blender_texassist.blender_io.images import new_image, show_pixels
+from blender_texassist.blender_io.meshes.mesh_values import (
     evaluated,
     in_world,
     matrix_of,
     visible_meshes,
     world_positions,
 )
-from blender_texassist.scene.pictures import render, stage
+from blender_texassist.blender_io.nodes.graph import Graph
+from blender_texassist.blender_io.rendering import render, stage
+from blender_texassist.layers.looks import plain_material, principled
+from blender_texassist.layers.terrain.height_maps import open_height_map
 
 
 def save_grid(pictures: Sequence[bytes], columns: int, path: Path) -> None:

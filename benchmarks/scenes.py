@@ -5,8 +5,8 @@ import numpy as np
 from mathutils import Matrix
 
 import blender_texassist
+from blender_texassist.blender_io.meshes.shapes import indexed_mesh
 from blender_texassist.engine.arrays import Bools, Floats, Ints
-from blender_texassist.scene.shapes import indexed_mesh
 
 from .levels import Level
 

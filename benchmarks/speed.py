@@ -21,13 +21,13 @@ import numba
 import numpy as np
 
 from blender_texassist import api
+from blender_texassist.blender_io.meshes.bvh import BvhCaster
 from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.assign.paper.probes import Probes, ProbeSettings, sample_probes
 from blender_texassist.engine.geometry.rays import CasterFactory, EmbreeCaster
 from blender_texassist.engine.progress import drain
+from blender_texassist.materials.session import current_session, forget_sessions
 from blender_texassist.properties.preferences import preferences
-from blender_texassist.scene.bvh import BvhCaster
-from blender_texassist.workflows.session import current_session, forget_sessions
 
 from .levels import Level, load_levels
 from .quality import play

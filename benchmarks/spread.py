@@ -18,17 +18,17 @@ import bpy
 import numpy as np
 
 from blender_texassist import api, register
+from blender_texassist.blender_io.files.scene_files import open_file
+from blender_texassist.blender_io.meshes.mesh_values import visible_meshes
 from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.geometry.groups import components
 from blender_texassist.engine.progress import drain
-from blender_texassist.engine.spread.coat import Coat, Meshes
-from blender_texassist.engine.spread.skin import Origins
-from blender_texassist.nodes.stack import growth_node
-from blender_texassist.scene.files import open_file
-from blender_texassist.scene.mesh_values import visible_meshes
-from blender_texassist.workflows import startup
-from blender_texassist.workflows.changes import changes
-from blender_texassist.workflows.fields import follow_drag, read_meshes, solve_field
+from blender_texassist.engine.spread.geodesic_mesh import Origins
+from blender_texassist.engine.spread.refined_mesh import Coat, Meshes
+from blender_texassist.layers.fields.solving import follow_drag, read_meshes, solve_field
+from blender_texassist.layers.stack import growth_node
+from blender_texassist.materials.live.changes import changes
+from blender_texassist.runtime import kernels as startup
 
 from .speed import seconds
 

@@ -14,11 +14,11 @@ import numpy as np
 from scipy.sparse.linalg import splu
 
 from blender_texassist import api, register
+from blender_texassist.blender_io.files.scene_files import start_empty
+from blender_texassist.blender_io.images import save_pixels
+from blender_texassist.blender_io.meshes.shapes import corner_vertices, indexed_mesh
 from blender_texassist.engine.stretch.drawing import draw
 from blender_texassist.engine.terrain.grids import grid_mesh
-from blender_texassist.scene.files import start_empty
-from blender_texassist.scene.images import save_pixels
-from blender_texassist.scene.shapes import corner_vertices, indexed_mesh
 
 from .cloths import Cloth, affine, discs, folded_share, scars, sheet, tube, turned, wavy
 from .speed import seconds

@@ -13,14 +13,14 @@ import numpy as np
 
 from blender_texassist import api, register
 from blender_texassist.api import TerrainLayer
+from blender_texassist.blender_io.images import new_image, pixels_of, show_pixels
+from blender_texassist.blender_io.meshes.mesh_values import evaluated
+from blender_texassist.blender_io.nodes.graph import Graph
 from blender_texassist.engine.arrays import Floats
-from blender_texassist.nodes.graph import Graph
-from blender_texassist.nodes.looks import plain_material, principled
-from blender_texassist.scene.height_maps import open_height_map
-from blender_texassist.scene.images import new_image, pixels_of, show_pixels
-from blender_texassist.scene.mesh_values import evaluated
-from blender_texassist.workflows.cycles_bake import aim_at_image, bake_emission, unlit_twin
-from blender_texassist.workflows.texels import Canvas, colour_picture
+from blender_texassist.layers.bake.cycles_bake import aim_at_image, bake_emission, unlit_twin
+from blender_texassist.layers.bake.texels import Canvas, colour_picture
+from blender_texassist.layers.looks import plain_material, principled
+from blender_texassist.layers.terrain.height_maps import open_height_map
 
 from .speed import seconds
 

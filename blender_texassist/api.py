@@ -14,30 +14,25 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import register
+from .blender_io.images import absolute
+from .blender_io.meshes.mesh_values import out_of_edit_mode, visible_meshes
 from .engine.errors import TexAssistError
 from .engine.progress import drain
-from .scene.images import absolute
-from .scene.mesh_values import out_of_edit_mode, visible_meshes
-from .workflows import (
-    baking,
-    decisions,
-    distances,
-    layers,
-    live,
-    offset_wiring,
-    propagation,
-    selection,
-    spread,
-    stretch,
-    styles,
-    suggestions,
-    terrain,
-)
-from .workflows.changes import changes
-from .workflows.report import Report
-from .workflows.spread import Spread
-from .workflows.stretch import StretchReport
-from .workflows.terrain import TerrainLayer
+from .layers import editing as layers
+from .layers.bake import baking
+from .layers.spread import distances
+from .layers.spread import spreads as spread
+from .layers.spread.spreads import Spread
+from .layers.terrain import terrains as terrain
+from .layers.terrain.terrains import TerrainLayer
+from .materials import decisions, propagation, selection, suggestions
+from .materials.library import styles
+from .materials.live import updating as live
+from .materials.live.changes import changes
+from .materials.report import Report
+from .stretch import baking as stretch
+from .stretch import offset_wiring
+from .stretch.baking import StretchReport
 
 __all__ = [
     "Report",

@@ -7,8 +7,9 @@ from typing import Any
 
 import bpy
 
-from . import cli, handlers, operators, panels, properties
+from . import cli, operators, panels, properties
 from .engine import kernel_cache
+from .runtime import scheduler as handlers
 
 _PARTS = (properties, operators, panels, handlers)
 _commands: list[Any] = []

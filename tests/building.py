@@ -7,8 +7,8 @@ import bmesh
 import numpy as np
 from mathutils import Matrix
 
-from blender_texassist.scene import stored
-from blender_texassist.scene.material_content import node_tree
+from blender_texassist.blender_io import stored
+from blender_texassist.blender_io.material_content import node_tree
 
 
 def material(name, colour=None):
@@ -86,8 +86,8 @@ def shown(obj):
 
 
 def guessed(obj):
-    from blender_texassist.scene.mesh_state import MeshState
-    from blender_texassist.scene.palette import Codes
+    from blender_texassist.materials.faces.mesh_state import MeshState
+    from blender_texassist.materials.faces.palette import Codes
 
     state = MeshState(obj.data, [obj], Codes())
     return state.shown(state.looks[obj.session_uid]).guess.tolist()

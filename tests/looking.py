@@ -3,10 +3,10 @@
 import bpy
 import numpy as np
 
+from blender_texassist.blender_io.material_content import node_tree
+from blender_texassist.blender_io.meshes.shapes import corner_vertices, indexed_mesh
+from blender_texassist.blender_io.nodes.graph import Graph
 from blender_texassist.engine.terrain.grids import grid_mesh
-from blender_texassist.nodes.graph import Graph
-from blender_texassist.scene.material_content import node_tree
-from blender_texassist.scene.shapes import corner_vertices, indexed_mesh
 from tests.building import link
 
 

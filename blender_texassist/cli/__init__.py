@@ -133,23 +133,23 @@ def _dispatch(options: argparse.Namespace) -> int:
     if options.command in {"demo", "style", *surface_commands.COMMANDS}:
         register()
     if options.command in surface_commands.COMMANDS:
-        from ..workflows.file_jobs import run_job
+        from .single_file import run_job
 
         run_job(options)
         return 0
     if options.command == "demo":
-        from ..workflows.demo import make_demo
+        from ..materials.demo.making import make_demo
 
         for path in make_demo(options.output, overwrite=options.overwrite):
             print(f"Wrote {path}")
         return 0
     if options.command == "style":
-        from ..workflows.styles import style_from_file
+        from ..materials.library.styles import style_from_file
 
         style_from_file(options.source, options.output, overwrite=options.overwrite)
         print(f"Wrote {options.output}")
         return 0
-    from ..workflows.batch import Batch, run_batch
+    from .batch.running import Batch, run_batch
 
     is_transfer = options.command == "transfer"
     batch = Batch(

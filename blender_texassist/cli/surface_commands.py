@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..workflows.presets import PRESETS
+from ..layers.spread.presets import PRESETS
 
 COMMANDS = ("terrain", "spread", "stretch")
 _MATERIAL = "one of the file's materials, an image file, or a colour as #rrggbb"

@@ -2,7 +2,11 @@
 
 import bpy
 
-from . import finding, layers, pointer, scene_wide, spread, stretch, tool, verdicts
+from . import stretch
+from .layers import spread
+from .layers import stack as layers
+from .materials import assign_tool as tool
+from .materials import finding, pointer, scene_wide, verdicts
 
 _CLASSES = [
     value

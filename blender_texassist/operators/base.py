@@ -6,9 +6,9 @@ import bpy
 
 from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
-from ..workflows import startup
-from ..workflows.changes import changes
-from ..workflows.display import display, redraw
+from ..materials.display import display, redraw
+from ..materials.live.changes import changes
+from ..runtime import kernels as startup
 
 _STEP_SECONDS = 0.04
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
@@ -43,7 +43,8 @@ class SteppedOperator(bpy.types.Operator):
             if self.was_editing:
                 bpy.ops.object.mode_set(mode="OBJECT")
             return (yield from self.work())
-        from ..workflows import edit_history, live
+        from ..materials.live import edit_history
+        from ..materials.live import updating as live
 
         with edit_history.recorded():
             message = yield from self.work()

@@ -5,7 +5,7 @@ from bpy.props import IntProperty, StringProperty
 
 from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
-from ..workflows import startup
+from ..runtime import kernels as startup
 from .base import InstantOperator, SteppedOperator, counted
 
 
@@ -47,8 +47,8 @@ class TEXASSIST_OT_bake_stretch(SteppedOperator):
     )
 
     def work(self) -> Steps[str]:
-        from ..scene.images import absolute
-        from ..workflows.stretch import compensate_stretch
+        from ..blender_io.images import absolute
+        from ..stretch.baking import compensate_stretch
 
         obj, scene = _active_mesh(), bpy.context.scene
         settings = obj.texassist.stretch
@@ -75,6 +75,6 @@ class TEXASSIST_OT_remove_stretch(InstantOperator):
     tool = None
 
     def act(self) -> str:
-        from ..workflows.offset_wiring import remove_stretch
+        from ..stretch.offset_wiring import remove_stretch
 
         return f"Restored the materials of {counted(remove_stretch([_active_mesh()]), 'object')}"

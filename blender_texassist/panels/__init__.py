@@ -2,7 +2,9 @@
 
 import bpy
 
-from . import layers, materials, overlay, status_bar, stretch, tab
+from . import layers, stretch, tab
+from .materials import overlay, status_bar
+from .materials import sidebar as materials
 
 _register, _unregister = bpy.utils.register_classes_factory(
     (tab.TEXASSIST_PT_tools, *materials.PANELS, *layers.PANELS, *stretch.PANELS)

@@ -4,11 +4,11 @@ from typing import Any
 
 import bpy
 
-from ..nodes.stack import ISOLINES, field_of, growth_node, masks_of, slider_node, sliders
-from ..operators.layers import layered_object
+from ..layers.stack import ISOLINES, field_of, growth_node, masks_of, slider_node, sliders
+from ..materials.display import display
+from ..operators.layers.stack import layered_object
 from ..properties.layers import SOURCE_KINDS
-from ..workflows import startup
-from ..workflows.display import display
+from ..runtime import kernels as startup
 from .tab import Tab, draw_state, main_row, paragraph
 
 _SOURCE_ICONS = {kind: icon for kind, _, _, icon, _ in SOURCE_KINDS}

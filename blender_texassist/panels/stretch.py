@@ -2,9 +2,9 @@
 
 import bpy
 
+from ..materials.display import display
 from ..operators.stretch import stretched_object
-from ..workflows import startup
-from ..workflows.display import display
+from ..runtime import kernels as startup
 from .tab import Tab, draw_state, main_row, paragraph
 
 

@@ -4,7 +4,7 @@ import textwrap
 
 import bpy
 
-from ..workflows.display import display
+from ..materials.display import display
 
 
 def paragraph(

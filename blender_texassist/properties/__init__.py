@@ -4,8 +4,8 @@ import bpy
 
 from .layers import Field, Layer, Source, Stack
 from .marks import CollectionMarks, MaterialMarks, ObjectMarks
+from .materials import BorrowedMaterial, SceneSettings, SourceFile
 from .preferences import Preferences
-from .settings import BorrowedMaterial, SceneSettings, SourceFile
 from .stretch import OffsetImage, Stretch
 from .window import WindowSettings
 

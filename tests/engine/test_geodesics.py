@@ -8,9 +8,9 @@ from scipy.spatial import ConvexHull, Delaunay
 from blender_texassist.engine.geometry.nearest import Finder
 from blender_texassist.engine.geometry.triangles import measure
 from blender_texassist.engine.progress import drain
-from blender_texassist.engine.spread.coat import Coat, Meshes
+from blender_texassist.engine.spread.geodesic_mesh import Origins
+from blender_texassist.engine.spread.refined_mesh import Coat, Meshes
 from blender_texassist.engine.spread.refining import refine, side_lengths
-from blender_texassist.engine.spread.skin import Origins
 from blender_texassist.engine.spread.surface import number_edges
 
 

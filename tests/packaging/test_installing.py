@@ -43,7 +43,7 @@ def test_warming_up_compiles_all_that_real_work_needs(tmp_path):
     code = """
 import gc, numba, bpy
 from blender_texassist import api
-from blender_texassist.workflows import startup
+from blender_texassist.runtime import kernels as startup
 from tests.building import *
 def compiled():
     kernels = (x for x in gc.get_objects() if isinstance(x, numba.core.registry.CPUDispatcher))

@@ -90,7 +90,7 @@ def settle(seconds=30):
     yield
     yield from until(
         lambda: (
-            not any(bpy.app.timers.is_registered(x.tick) for x in part("handlers")._PARTS)
+            not any(bpy.app.timers.is_registered(x.tick) for x in part("runtime.scheduler")._PARTS)
             and not window().modal_operators
         ),
         seconds,

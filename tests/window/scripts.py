@@ -99,8 +99,8 @@ def first_use_keeps_the_window_alive():
     yield from street(live=False)
     yield from screenshot("empty")
     press_button("propagate")
-    display, longest, last = part("workflows.display").display, 0.0, time.monotonic()
-    while display.busy.get("assign") == part("workflows.startup").COMPILING:
+    display, longest, last = part("materials.display").display, 0.0, time.monotonic()
+    while display.busy.get("assign") == part("runtime.kernels").COMPILING:
         longest, last = max(longest, time.monotonic() - last), time.monotonic()
         yield
     yield from settle(300)
@@ -186,7 +186,7 @@ def the_tool_assigns_picks_steps_confirms_and_rejects():
             yield from press(key, **modifiers)
         yield from settle()
 
-    display = part("workflows.display").display
+    display = part("materials.display").display
     yield from street()
     with in_view():
         bpy.ops.wm.tool_set_by_id(name="texassist.assign")
@@ -231,14 +231,14 @@ def a_question_is_framed_and_probes_are_shown():
     assert guessed(thing("Odd")).count(False) == 1
     press_button("toggle_probes")
     yield from settle()
-    assert len(part("workflows.display").display.probes[0]) > 1000
+    assert len(part("materials.display").display.probes[0]) > 1000
     yield from screenshot("probes")
     press_button("toggle_probes")
 
 
 def it_sleeps_during_a_drag_and_playback():
     yield from street()
-    session = part("workflows.display").display.session
+    session = part("materials.display").display.session
     thing("C").select_set(True)
     revision = session.revision
     yield from press("G")
@@ -339,7 +339,7 @@ def random_walk():
         history.append(found)
     before = state()
     bpy.context.scene.texassist.live = False
-    part("workflows.session").forget_sessions()
+    part("materials.session").forget_sessions()
     with in_view():
         assert part("api").propagate().changed == 0
     assert state() == before

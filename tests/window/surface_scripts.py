@@ -133,7 +133,7 @@ def spotted_sheet():
 
 def the_stretch_preview_follows_a_pose_and_a_bake_can_be_stopped():
     name = yield from alone(spotted_sheet, "STRETCH")
-    display, obj = part("workflows.display").display, bpy.data.objects[name]
+    display, obj = part("materials.display").display, bpy.data.objects[name]
     obj.texassist.stretch.preview = "AFTER"
     yield from settle(200)
     obj.data.shape_keys.key_blocks[1].value = 1.0

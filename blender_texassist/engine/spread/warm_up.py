@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..progress import drain
-from .coat import Coat, Meshes
-from .skin import Origins
+from .geodesic_mesh import Origins
+from .refined_mesh import Coat, Meshes
 
 
 def warm_up() -> None:

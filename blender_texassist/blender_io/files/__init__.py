@@ -1,0 +1,1 @@
+"""Opening scene files, and writing outputs safely."""

@@ -1,0 +1,113 @@
+"""Bringing another file's data into the open one, for a moment or for good."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import bpy
+
+from ...engine.errors import TexAssistError
+from .. import stored
+from ..errors import naming_the_cause
+from ..material_content import content, image_identity, stem
+from .formats import check_readable
+from .scene_files import check_whole_blend, import_file
+
+
+def _all_data() -> set[bpy.types.ID]:
+    names = (p.identifier for p in bpy.data.bl_rna.properties if p.type == "COLLECTION")
+    return {block for name in names if name != "all_ids" for block in getattr(bpy.data, name)}
+
+
+@contextmanager
+def leaving_no_trace() -> Iterator[None]:
+    before = {block.session_uid for block in _all_data()}
+    try:
+        yield
+    finally:
+        bpy.data.batch_remove([block for block in _all_data() if block.session_uid not in before])
+
+
+@contextmanager
+def _default_name_free() -> Iterator[None]:
+    """Another file's default "Material" is known by its name, so it must not become .001."""
+    ours = bpy.data.materials.get(("Material", None))
+    if ours is not None:
+        ours.name = "Material (set aside)"
+    try:
+        yield
+    finally:
+        if ours is not None:
+            ours.rename("Material", mode="ALWAYS")
+
+
+@contextmanager
+def visiting(path: Path) -> Iterator[None]:
+    """Make the scene of another file the context's."""
+    check_readable(path)
+    if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
+        raise TexAssistError(f"{path} is the file that is open. Use Propagate instead.")
+    with _default_name_free(), leaving_no_trace():
+        is_blend = path.suffix.lower() == ".blend"
+        scene = _append_main_scene(path) if is_blend else bpy.data.scenes.new("TexAssist source")
+        layer = scene.view_layers[0]
+        with bpy.context.temp_override(
+            scene=scene,
+            view_layer=layer,
+            collection=scene.collection,
+            layer_collection=layer.layer_collection,
+            **dict.fromkeys(("active_object", "object", "edit_object")),
+        ):
+            if not is_blend:
+                import_file(path)
+            yield
+
+
+def _append_main_scene(path: Path) -> bpy.types.Scene:
+    with (
+        naming_the_cause(f"{path} cannot be read"),
+        bpy.data.libraries.load(str(path)) as (theirs, ours),
+    ):
+        ours.scenes = theirs.scenes
+    scenes = [scene for scene in ours.scenes if scene is not None]
+    if not scenes:
+        raise TexAssistError(f"{path} has no scene in it, or is damaged.")
+    scene = max(scenes, key=lambda scene: len(scene.objects))
+    if stored.STYLE in scene:
+        stored.check_version(scene[stored.STYLE], str(path))
+    return scene
+
+
+def write_library(path: Path, blocks: Sequence[bpy.types.ID], paths: str) -> None:
+    """Write data-blocks as a .blend. `paths` is ABSOLUTE or RELATIVE: how it finds its images."""
+    bpy.data.libraries.write(str(path), set(blocks), path_remap=paths, compress=True)
+    check_whole_blend(path)
+
+
+def adopt_materials(library: Path, names: Sequence[str]) -> list[bpy.types.Material]:
+    """Append materials. Where the open file has one of them already, that one is used."""
+    before = _all_data()
+    with bpy.data.libraries.load(str(library)) as (_, loaded):
+        loaded.materials = list(names)
+    new = _all_data() - before
+    old = [
+        x
+        for x in before
+        if isinstance(x, bpy.types.Material | bpy.types.Image | bpy.types.NodeTree)
+    ]
+    old.sort(key=lambda block: block.name_full)
+    twins = {}
+    for block in new:
+        namesakes = [x for x in old if type(x) is type(block) and stem(x) == stem(block)]
+        identity = image_identity if isinstance(block, bpy.types.Image) else content
+        if (
+            twin := next((x for x in namesakes if identity(x) == identity(block)), None)
+        ) is not None:
+            twins[block] = twin
+    materials = [twins.get(material, material) for material in loaded.materials]
+    for block, twin in twins.items():
+        block.user_remap(twin)
+    bpy.data.batch_remove(
+        [*twins, *(x for x in new if isinstance(x, bpy.types.Library) and not x.users_id)]
+    )
+    return materials

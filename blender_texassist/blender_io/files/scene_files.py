@@ -1,0 +1,126 @@
+"""Opening and saving scene files through Blender's own importers and exporters."""
+
+import re
+import shutil
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .. import stored
+from ..errors import naming_the_cause
+from .formats import EXPORTERS, IMPORTERS, WITH_LOOSE_IMAGES, check_readable
+from .outputs import FileSet, Outputs
+from .side_files import side_files
+
+
+def file_stem(name: str) -> str:
+    """An artist's name for something, without what a file's name cannot hold or Blender expands."""
+    return re.sub(r"[^\w -]", "_", name).strip() or "_"
+
+
+def _run(operator: str, path: Path, options: dict[str, Any]) -> None:
+    if attrgetter(operator)(bpy.ops)(filepath=str(path), **options) != {"FINISHED"}:
+        raise RuntimeError("Blender gave up on it")
+
+
+def import_file(path: Path) -> None:
+    """Into the context's scene; any readable type but .blend."""
+    operator, options = IMPORTERS[path.suffix.lower()]
+    with naming_the_cause(f"{path} cannot be read"):
+        _run(operator, path, options)
+
+
+def start_empty() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+
+
+def open_file(path: Path) -> None:
+    """Replace the open file, running none of the new one's Python."""
+    check_readable(path)
+    if path.suffix.lower() == ".blend":
+        with naming_the_cause(f"{path} cannot be read"):
+            _run("wm.open_mainfile", path, {"use_scripts": False})
+    else:
+        start_empty()
+        import_file(path)
+
+
+def save_file(path: Path) -> None:
+    """Write the open file as an output on its own, in place of any earlier one of that name."""
+    with Outputs() as outputs:
+        write_scene(outputs, path, replace=True)
+
+
+def write_scene(outputs: Outputs, path: Path, *, replace: bool) -> None:
+    """Add the open file to `outputs`, as the type that `path` names, with its side files.
+
+    Exporting changes the open file, so it is the last step.
+    """
+    suffix = path.suffix.lower()
+    operator, options = EXPORTERS[suffix]
+    if suffix == ".blend":
+        with outputs.draft(path, replace=replace) as draft:
+            _run(operator, draft, options)
+            check_whole_blend(draft)
+        return
+
+    has_earlier = replace and path.is_file()
+    named_by_earlier = FileSet(side_files(path) if has_earlier else ())
+
+    def is_part_of_earlier(file: Path) -> bool:
+        is_texture = file.parent != path.parent
+        return has_earlier and (is_texture or file in named_by_earlier)
+
+    _drop_own_properties()
+    if operator == "export_scene.gltf":  # applying loses shape keys, so only where it is needed
+        modifiers = (modifier for obj in bpy.data.objects for modifier in obj.modifiers)
+        options = options | {"export_apply": any(x.type != "ARMATURE" for x in modifiers)}
+    with outputs.draft_with_side_files(
+        path, replace=replace, replace_side_file=is_part_of_earlier
+    ) as draft:
+        images = draft.with_name(f"{path.name}_textures")
+        if suffix in WITH_LOOSE_IMAGES:
+            _gather_images(images)
+        elif suffix == ".gltf":
+            options = options | {"export_texture_dir": images.name}
+        _run(operator, draft, options)
+
+
+def check_whole_blend(path: Path) -> None:
+    """Raise if a .blend does not read back. On a full disk, Blender may cut one short unawares."""
+    try:
+        with bpy.data.temp_data() as data, data.libraries.load(str(path)):
+            pass
+    except OSError as error:
+        raise OSError("it was cut short. The disk may be full.") from error
+
+
+def _drop_own_properties() -> None:
+    """The artist's custom properties are exported. TexAssist's would mean nothing there."""
+    data = bpy.data
+    for block in (*data.scenes, *data.collections, *data.objects, *data.meshes, *data.materials):
+        if hasattr(block, "texassist"):
+            block.property_unset("texassist")
+        for name in (stored.MESH_RECORD, stored.OWN_STAMPS):
+            block.pop(name, None)
+
+
+def _gather_images(folder: Path) -> None:
+    for number, image in enumerate(x for x in bpy.data.images if x.users):
+        original = Path(bpy.path.abspath(image.filepath, library=image.library))
+        name = bpy.path.clean_name(original.stem or image.name)
+        copy = folder / f"{number}_{name}{original.suffix or '.png'}"
+        if not (image.packed_file or image.source == "GENERATED" or original.is_file()):
+            continue
+        folder.mkdir(exist_ok=True)
+        if image.packed_file:
+            copy.write_bytes(image.packed_file.data)
+            image.unpack(method="REMOVE")
+        elif image.source == "GENERATED":
+            image.filepath_raw = str(copy)
+            image.save()
+        else:
+            shutil.copyfile(original, copy)
+        image.filepath_raw = str(copy)

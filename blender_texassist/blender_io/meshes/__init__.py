@@ -1,0 +1,1 @@
+"""Meshes and their attributes, to arrays and back."""

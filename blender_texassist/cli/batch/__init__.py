@@ -1,0 +1,1 @@
+"""Working on many files, in worker processes."""

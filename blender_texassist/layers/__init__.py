@@ -1,0 +1,1 @@
+"""The Layers tool: a stack of materials, each shown through its masks."""

@@ -1,0 +1,1 @@
+"""Baking what an object shows to images or a colour attribute."""

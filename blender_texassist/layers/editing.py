@@ -1,0 +1,240 @@
+"""Editing a layer stack. Terrain and spread both build on this."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blender_io import stored
+from ..blender_io.meshes import carriers
+from ..blender_io.meshes.mesh_values import (
+    all_evaluated,
+    editable_meshes,
+    remove_values,
+    write_values,
+)
+from ..blender_io.nodes.copying import remove_unused_copies
+from ..blender_io.nodes.rerouting import all_nodes
+from ..engine.errors import TexAssistError
+from ..engine.progress import Steps, drain
+from ..materials.live.changes import changes
+from ..stand_ins.making import dress, members
+from ..stand_ins.slots import is_stand_in
+from . import stack as wiring
+from .fields.staleness import stale_fields
+from .mapping import reads_uvs
+from .relief import Relief, curvature_radius, measure_relief, prepare_ground
+from .stack import Layer
+
+MOST_LAYERS = 16  # EEVEE and Cycles both run out of room in a shader not far past this
+_NUMBERED = re.compile(r"\.?texassist_(?:paint|speed|source)_(\d+)")
+
+
+def stack_of(obj: bpy.types.Object | None) -> bpy.types.NodeTree:
+    if obj is None or obj.texassist.stack is None:
+        who = f'"{obj.name}" has' if obj else "There are"
+        raise TexAssistError(f"{who} no layers. Add a terrain or a spread first.")
+    stack = obj.texassist.stack
+    stored.check_version({"version": stack.texassist.version}, f'The layer stack "{stack.name}"')
+    if not stack.is_editable:
+        raise TexAssistError(f'The layer stack "{stack.name}" is linked from another file.')
+    return stack
+
+
+def stack_over(objects: Sequence[bpy.types.Object], name: str) -> bpy.types.NodeTree:
+    """One stack that these objects and no others have. It starts as one that they had."""
+    stacks = list(dict.fromkeys(stack_of(obj) for obj in objects if obj.texassist.stack))
+    spreading = [x for x in stacks if x.texassist.fields]
+    if len(spreading) > 1:
+        raise TexAssistError("These objects have different spreads. Work on each by itself.")
+    old = next(iter(spreading + stacks), None)
+    if others := [obj for obj in objects if obj.texassist.stack not in (None, old)]:
+        remove_layers(others)
+    chosen = set(objects)
+    if old is None:
+        stack = wiring.new_stack(name)
+    elif any(x.texassist.stack == old and x not in chosen for x in bpy.data.objects):
+        stack = old.copy()
+        if stack.animation_data and stack.animation_data.action:
+            stack.animation_data.action = stack.animation_data.action.copy()
+        for field in stack.texassist.fields:
+            field.image = field.image and field.image.copy()
+    else:
+        stack = old
+    for obj in objects:
+        obj.texassist.stack = stack
+    if old not in (None, stack):
+        wiring.rewire_stack(stack)
+    return stack
+
+
+def check_material(material: Any) -> None:
+    if not isinstance(material, bpy.types.Material):
+        raise TexAssistError(f"A layer needs a Blender material, and got {material!r}.")
+    if is_stand_in(material):
+        raise TexAssistError(f'"{material.name}" was made by TexAssist, and cannot be a layer.')
+
+
+def check_room(count: int) -> None:
+    if count > MOST_LAYERS:
+        raise TexAssistError(f"{count} layers are past the limit of {MOST_LAYERS} in a stack.")
+
+
+def append_layer(
+    stack: bpy.types.NodeTree,
+    material: bpy.types.Material | None,
+    blend: str,
+    mapping: str | None = None,
+) -> Layer:
+    """Shows once the stack is rebuilt."""
+    settings = stack.texassist
+    check_room(len(settings.layers) + 1)
+    layer = settings.layers.add()
+    layer.number, layer.material, layer.blend = settings.next_number(), material, blend
+    layer.mapping = mapping or "OWN"
+    settings.active_layer = len(settings.layers) - 1
+    return layer
+
+
+def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
+    objects = members(stack)
+    has_uvs = any(obj.data.uv_layers for obj in all_evaluated(objects)) or not objects
+    for layer in stack.texassist.layers:
+        nodes = all_nodes(layer.material and layer.material.node_tree)
+        if layer.mapping == "OWN" and not has_uvs and any(map(reads_uvs, nodes)):
+            layer.mapping = "TRIPLANAR"  # or its images would be one flat colour
+        is_mapped = layer.mapping != "OWN" or layer.flows
+        if is_mapped and objects and wiring.slider_node(layer, "Mapping") is None:
+            size = measure_relief(objects).size
+            tile = layer.material.texassist.tile_size if layer.material else size
+            # A tile of a few metres is a blur on a landscape that is seen whole.
+            sliders = {"Tile Size": max(tile, size / 50), "Speed": size / 25}
+            wiring.set_sliders(layer, "Mapping", sliders)
+    wiring.rewire_stack(stack)
+    dress(objects, afresh=afresh)
+    changes.everything = True
+    prepare_ground(stack, objects, afresh=afresh)
+
+
+def refresh(stack: bpy.types.NodeTree) -> Steps[None]:
+    for field in stack.texassist.fields:
+        from .fields.solving import solve_field
+
+        yield from solve_field(field)
+    rebuild(stack, afresh=True)
+
+
+def solve_stale_fields(stack: bpy.types.NodeTree) -> None:
+    """An object that has just joined has no distances, which a shader would read as 0."""
+    for field in stale_fields(stack):
+        from .fields.solving import solve_field
+
+        drain(solve_field(field))
+
+
+def add_mask(layer: Layer, kind: str, relief: Relief | None = None, **sliders: Any) -> None:
+    """With sliders that suit the mesh, unless given. Shows once the stack is rebuilt."""
+    objects = members(layer.id_data)
+    suited: dict[str, Any] = {}
+    if kind == "Height":
+        relief = relief or measure_relief(objects)
+        suited = {"Min": relief.level(0.2), "Optimal": relief.level(0.5), "Max": relief.level(0.8)}
+    elif kind == "Noise" and "Size" not in sliders:
+        suited = {"Size": (relief or measure_relief(objects)).size / 60, "Seed": layer.number}
+    elif kind == "Curvature":
+        suited = {"Radius": curvature_radius(objects)}
+    wiring.set_sliders(layer, kind, suited | sliders)
+
+
+def remove_mask(layer: Layer, kind: str) -> None:
+    if (node := wiring.slider_node(layer, kind)) is not None:
+        layer.id_data.nodes.remove(node)
+    rebuild(layer.id_data)
+
+
+def start_painting(layer: Layer) -> str:
+    """Returns the name of the colour attribute that overrides the layer's masks."""
+    name = stored.PAINT.format(layer.number)
+    for obj in members(layer.id_data):
+        paintable(obj.data, name, 0.0)
+    layer.is_painted = True
+    rebuild(layer.id_data)
+    return name
+
+
+def paintable(mesh: bpy.types.Mesh, name: str, grey: float) -> None:
+    """Make this the colour attribute that Vertex Paint works on."""
+    if name not in mesh.attributes:
+        write_values(mesh, name, "POINT", np.tile((grey, grey, grey, 1.0), (len(mesh.vertices), 1)))
+    mesh.color_attributes.active_color_name = name
+
+
+def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
+    """With their paint, and the fields that no other layer spreads on."""
+    settings, objects = stack.texassist, members(stack)
+    for index in reversed([i for i, x in enumerate(settings.layers) if x.number in numbers]):
+        settings.layers.remove(index)
+    used, carried, images, markers = {layer.field for layer in settings.layers}, [], [], []
+    for index, field in reversed(list(enumerate(settings.fields))):
+        if field.number not in used:
+            carried += [
+                x.format(field.number) for x in (stored.DISTANCE, stored.FLOW, stored.ATLAS)
+            ]
+            markers += [source.object for source in field.sources]
+            images += [field.image] if field.image else []
+            settings.fields.remove(index)
+    carriers.discard(objects, carried + [stored.SOLVED_POSITION] * (not settings.fields))
+    _tidy(objects, markers)
+    settings.active_layer = min(settings.active_layer, len(settings.layers) - 1)
+    if images:
+        wiring.rewire_stack(stack)
+        bpy.data.batch_remove([image for image in images if not image.users])
+
+
+def drop_source(field: wiring.Field, index: int) -> None:
+    if index >= len(field.sources):
+        raise TexAssistError(f'The spread "{field.name}" has no source {index}.')
+    marker = field.sources[index].object
+    field.sources.remove(index)
+    _tidy(members(field.id_data), [marker])
+
+
+def _tidy(objects: Sequence[bpy.types.Object], markers: Sequence[bpy.types.Object | None]) -> None:
+    """Remove the paint, the selections and the empties that were made for what no stack has now."""
+    meshes: dict[bpy.types.Mesh, set[bpy.types.NodeTree]] = {obj.data: set() for obj in objects}
+    for obj in (x for x in bpy.data.objects if x.data in meshes and x.texassist.stack):
+        meshes[obj.data].add(obj.texassist.stack)
+    for mesh, stacks in meshes.items():
+        fields = [field for stack in stacks for field in stack.texassist.fields]
+        owners = (
+            *fields,
+            *(x for own in fields for x in own.sources),
+            *(x for own in stacks for x in own.texassist.layers),
+        )
+        numbers, chosen = {str(x.number) for x in owners}, {x.speed_map for x in fields}
+        found = ((name, _NUMBERED.match(name)) for name in mesh.attributes.keys())  # noqa: SIM118
+        remove_values(
+            mesh, [name for name, x in found if x and x[1] not in numbers and name not in chosen]
+        )
+    for marker in {x for x in markers if x and stored.MARKER in x}:
+        if marker.users <= len(marker.users_collection) and not marker.children:
+            bpy.data.objects.remove(marker)
+
+
+def remove_layers(objects: Sequence[bpy.types.Object]) -> int:
+    """Give the objects back their own materials, and count those that had layers."""
+    layered = [obj for obj in editable_meshes(objects) if obj.texassist.stack]
+    for old in {stack_of(obj) for obj in layered}:
+        leaving = [obj for obj in layered if obj.texassist.stack == old]
+        stack = stack_over(leaving, "")
+        drop_layers(stack, {layer.number for layer in stack.texassist.layers})
+        prepare_ground(stack, leaving, afresh=True)
+        for obj in leaving:
+            obj.texassist.stack = None
+        dress(leaving)
+        changes.everything = True
+        bpy.data.batch_remove([stack] * (not stack.users))
+        remove_unused_copies()
+    return len(layered)

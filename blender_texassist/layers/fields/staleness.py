@@ -1,0 +1,72 @@
+"""Whether a stored field still fits its objects and sources. Cheap to import."""
+
+import zlib
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+
+from ...blender_io import stored
+from ...blender_io.meshes.attributes import ObjectModeFaces
+from ...blender_io.meshes.mesh_values import all_evaluated, in_world, matrix_of, read_values
+from ...blender_io.meshes.shapes import positions
+from ...materials.live.changes import caches
+from ...stand_ins.making import members
+from ..stack import Field
+from .source_places import curve_segments
+
+# Undo puts back the attributes and the checksum, and leaves the pixels of an image as they are.
+_shown: dict[tuple[int, int], str] = {}
+caches.append(_shown)
+
+
+def is_in_scene(obj: bpy.types.Object | None) -> bool:
+    """A deleted object lives on for as long as a source points at it."""
+    return obj is not None and bpy.context.scene.objects.get(obj.name) == obj
+
+
+def source_objects(field: Field) -> list[bpy.types.Object]:
+    return [source.object for source in field.sources if is_in_scene(source.object)]
+
+
+def note_solved(field: Field, checksum: str) -> None:
+    field.solved_for = _shown[field.id_data.session_uid, field.number] = checksum
+
+
+def stale_fields(stack: bpy.types.NodeTree) -> list[Field]:
+    objects = members(stack)
+    return [
+        x
+        for x in (stack.texassist.fields if objects else ())
+        if not checksum_of(x, objects)
+        == x.solved_for
+        == _shown.get((stack.session_uid, x.number), x.solved_for)
+    ]
+
+
+def checksum_of(field: Field, objects: Sequence[bpy.types.Object]) -> str:
+    """Posing, and moving everything together, leave it as it is: a front stays on its surface."""
+    first = matrix_of(objects[0])
+    to_first, sources = np.linalg.pinv(first), source_objects(field)
+    parts = [np.round(first[:3, :3], 4) + 0.0]
+    parts += [np.round(to_first @ matrix_of(x), 4) + 0.0 for x in (*objects[1:], *sources)]
+    parts.append(np.array([len(obj.data.loops) for obj in all_evaluated(objects)]))
+    for obj in objects:
+        parts.append(positions(obj.data))
+        if (speeds := read_values(obj.data, field.speed_map)) is not None:
+            parts.append(speeds)
+        if any(source.kind == "MATERIAL" for source in field.sources):
+            parts.append(ObjectModeFaces(obj.data).read(stored.SLOT))
+    for obj in sources:
+        if obj.type == "MESH":
+            parts.append(positions(obj.data))
+        elif obj.type == "CURVE":
+            parts.append(np.round(in_world(curve_segments(obj), to_first), 4) + 0.0)
+    settings = field.gap, field.detail, field.speed_map, field.speed_contrast
+    names = [
+        (x.number, x.material and x.material.name, is_in_scene(x.object)) for x in field.sources
+    ]
+    checksum = zlib.crc32(repr((settings, names)).encode())
+    for part in parts:
+        checksum = zlib.crc32(part.tobytes(), checksum)
+    return str(checksum)

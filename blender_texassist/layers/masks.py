@@ -1,0 +1,156 @@
+"""The masks of a layer. Each is a node group whose inputs are its sliders.
+
+A layer's masks form a chain, along a vector of (weight, miss, jitter). `miss` says how far a point
+is outside the bands, so that the nearest layer can fill a gap. `jitter` is the border noise.
+"""
+
+from math import pi, radians
+
+from ..blender_io import stored
+from ..blender_io.nodes.graph import Graph, GroupMaker, Port, Value, shared_group
+
+_CHAIN = Port("Mask", "Vector", (1.0, 0.0, 0.0))
+# Misses in height count in metres. Any other counts for more, so a cliff finds a cliff's layer.
+_OTHER_MISS = 1e4
+_SLOPE_JITTER = radians(25)
+
+
+def _length(name: str, default: float, description: str, least: float = -1e9) -> Port:
+    return Port(name, "Float", default, description, "DISTANCE", (least, 1e9))
+
+
+def _angle(name: str, degrees: float, description: str) -> Port:
+    return Port(name, "Float", radians(degrees), description, "ANGLE", (0.0, pi))
+
+
+def _chained(given: Value, weight: Value, miss: Value | float) -> dict[str, Value]:
+    g = given.graph
+    return {"Mask": given["Mask"] * g.vector(weight, 1.0, 1.0) + g.vector(0.0, miss, 0.0)}
+
+
+def _jitter(given: Value) -> Value:
+    return given["Mask"].parts()[2]
+
+
+def _within(given: Value, outside: Value, softness: Value) -> dict[str, Value]:
+    """Half the weight is left on the border of a range, where `outside` is 0."""
+    g = given.graph
+    half = g.math("MAXIMUM", softness * 0.5, 1e-5)
+    weight = 1.0 - g.smoothstep(outside, half * -1.0, half)
+    return _chained(given, weight, g.math("MAXIMUM", outside, 0.0) * _OTHER_MISS)
+
+
+def _outside(value: Value, low: Value, high: Value, ends: tuple[float, float]) -> Value:
+    """A range that reaches an end of the scale has no border there."""
+    below = low - value - (low < ends[0] + 1e-4) * 100.0
+    above = value - high - (high > ends[1] - 1e-4) * 100.0
+    return value.graph.math("MAXIMUM", below, above)
+
+
+def ground_normal(g: Graph) -> Value:
+    """The normal, as if neighbouring tiles were one mesh."""
+    return g.math("NORMALIZE", g.geometry("Normal") + g.attribute(stored.SEAM_NORMAL)["Vector"])
+
+
+@shared_group(
+    "Noise",
+    _CHAIN,
+    Port("Position", "Vector"),
+    Port("Amount", "Float", 0.5, "How far the borders wander", "", (0.0, 10.0)),
+    _length("Size", 1.0, "The width of the largest bays", 1e-6),
+    Port("Seed", "Float", 0.0, "Picks another pattern"),
+)
+def noise(g: Graph, given: Value) -> dict[str, Value]:
+    place = given["Position"] / given["Size"] + given["Seed"] * (7.31, 3.17, 5.03)
+    jitter = (g.noise(place, 1.0, 4, 0.72) - 0.5) * (given["Amount"] * 4.5)
+    return {"Mask": given["Mask"] + g.vector(0.0, 0.0, jitter), "Shift": jitter * given["Size"]}
+
+
+@shared_group(
+    "Height",
+    _CHAIN,
+    _length("Min", 0.0, "The world Z at which the layer starts"),
+    _length("Optimal", 1.0, "The world Z at which it is strongest"),
+    _length("Max", 2.0, "The world Z at which it ends"),
+    Port("Hold Below", "Bool", False, "Stay at full strength below the optimum"),
+    Port("Hold Above", "Bool", False, "Stay at full strength above the optimum"),
+)
+def height(g: Graph, given: Value) -> dict[str, Value]:
+    best = given["Optimal"]
+    # A sheer side gets a hair's width, or rounding would speckle a plain at exactly that height.
+    hair = abs(best) * 2e-5 + 1e-4
+    below = g.math("MAXIMUM", best - given["Min"], hair)
+    above = g.math("MAXIMUM", given["Max"] - best, hair)
+    rise = g.geometry("Position").parts()[2] + _jitter(given) * ((below + above) * 0.5) - best
+    under, over = rise * (given["Hold Below"] - 1.0), rise * (1.0 - given["Hold Above"])
+    weight = (1.0 - g.math("MAXIMUM", under / below, over / above)).clamped()
+    miss = g.math("MAXIMUM", g.math("MAXIMUM", under - below, over - above), 0.0)
+    return _chained(given, weight, miss)
+
+
+@shared_group(
+    "Slope",
+    _CHAIN,
+    _angle("From", 35, "The gentlest slope that the layer lies on"),
+    _angle("To", 180, "The steepest slope; past 90 degrees it is an overhang"),
+    _angle("Softness", 8, "The width of the border"),
+)
+def slope(g: Graph, given: Value) -> dict[str, Value]:
+    angle = g.math("ARCCOSINE", ground_normal(g).parts()[2]) + _jitter(given) * _SLOPE_JITTER
+    return _within(given, _outside(angle, given["From"], given["To"], (0, pi)), given["Softness"])
+
+
+@shared_group(
+    "Facing",
+    _CHAIN,
+    Port("Direction", "Vector", (0.0, 1.0, 0.0), "The world direction that the ground faces"),
+    _angle("Within", 80, "How far from that direction it may face"),
+    _angle("Softness", 15, "The width of the border"),
+)
+def facing(g: Graph, given: Value) -> dict[str, Value]:
+    cosine = g.math("DOT_PRODUCT", ground_normal(g), g.math("NORMALIZE", given["Direction"]))
+    angle = g.math("ARCCOSINE", g.math("MAXIMUM", g.math("MINIMUM", cosine, 1.0), -1.0))
+    outside = angle + _jitter(given) * _SLOPE_JITTER - given["Within"]
+    return _within(given, outside, given["Softness"])
+
+
+@shared_group(
+    "Curvature",
+    _CHAIN,
+    Port("From", "Float", 0.3, "-1 is a deep hollow, 0 is even, 1 a sharp ridge", "", (-1.0, 1.0)),
+    Port("To", "Float", 1.0, "-1 is a deep hollow, 0 is even, 1 a sharp ridge", "", (-1.0, 1.0)),
+    Port("Softness", "Float", 0.3, "The width of the border", "", (0.0, 2.0)),
+    _length("Radius", 1.0, "The radius of a ridge that counts as 1", 1e-6),
+)
+def curvature(g: Graph, given: Value) -> dict[str, Value]:
+    bend = g.attribute(stored.CURVATURE)["Fac"] * given["Radius"] + _jitter(given) * 0.5
+    return _within(given, _outside(bend, given["From"], given["To"], (-1, 1)), given["Softness"])
+
+
+@shared_group(
+    "Spread",
+    _CHAIN,
+    Port("Distance"),
+    Port("Shift"),
+    Port("Growth", "Float", 1.0),
+    _length("Reach", 1.0, "How far the front is from its sources, along the surface"),
+    _length("Softness", 0.05, "The width of the front", 0.0),
+)
+def spread(g: Graph, given: Value) -> dict[str, Value]:
+    # The noise and the softness grow with the front, so that a reach of 0 shows nothing.
+    reach = given["Reach"] * given["Growth"]
+    shift = g.math("MAXIMUM", given["Shift"], reach * -1.0)
+    softness = g.math("MINIMUM", given["Softness"], reach)
+    outside = given["Distance"] + shift - reach + (reach < 1e-9) * 1.0
+    return _within(given, outside, softness)
+
+
+# In the order of the chain.
+MASKS: dict[str, GroupMaker] = {
+    "Noise": noise,
+    "Height": height,
+    "Slope": slope,
+    "Facing": facing,
+    "Curvature": curvature,
+    "Spread": spread,
+}

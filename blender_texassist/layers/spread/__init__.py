@@ -1,0 +1,1 @@
+"""Layers that spread along a surface."""

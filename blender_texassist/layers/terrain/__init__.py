@@ -1,0 +1,1 @@
+"""Layers by height and slope."""

@@ -1,0 +1,1 @@
+"""The Materials tool: guessing the materials of a scene from a few examples."""

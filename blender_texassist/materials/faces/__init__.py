@@ -1,0 +1,1 @@
+"""Reading what each face shows, and changing it."""

@@ -1,0 +1,67 @@
+"""Materials as numbers.
+
+A *code* names one material for as long as the file is open, across renames and undo; 0 is
+no material. A *label* numbers the materials that are ranked: duplicates share one.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ...blender_io.material_content import is_placeholder, pool
+from ...engine.arrays import Bools, Ints
+
+
+class Codes:
+    def __init__(self) -> None:
+        self._code_of_uid: dict[int, int] = {}
+        self._materials: dict[int, bpy.types.Material] = {}
+
+    def __len__(self) -> int:
+        return len(self._code_of_uid) + 1
+
+    def refresh(self) -> None:
+        """Look the materials up again: undo leaves Python's references dead."""
+        self._materials = {self._code(material): material for material in bpy.data.materials}
+
+    def _code(self, material: bpy.types.Material) -> int:
+        return self._code_of_uid.setdefault(material.session_uid, len(self._code_of_uid) + 1)
+
+    def of(self, material: bpy.types.Material | None) -> int:
+        if material is None:
+            return 0
+        material = material.texassist.stands_for or material
+        code = self._code(material)
+        self._materials[code] = material
+        return code
+
+    def material(self, code: int) -> bpy.types.Material | None:
+        return self._materials.get(code)
+
+    def is_blank(self, code: int) -> bool:
+        material = self.material(code)
+        return material is None or is_placeholder(material)
+
+
+@dataclass(frozen=True)
+class Palette:
+    label: Ints  # by code; -1 for a material that is not ranked
+    blank: Bools  # by code: none, or a placeholder
+    code: Ints  # by label: the material that a guess is given
+
+
+def make_palette(codes: Codes, shown: Iterable[int]) -> Palette:
+    label, blank = np.full(len(codes), -1, np.int32), np.zeros(len(codes), np.bool_)
+    blank[0] = True
+    ranked = []
+    for code in shown:
+        blank[code] = codes.is_blank(code)
+        material = codes.material(code)
+        if material is not None and not blank[code] and material.texassist.role == "NORMAL":
+            ranked.append(material)
+    groups = [[codes.of(material) for material in group] for group in pool(ranked)]
+    for number, group in enumerate(groups):
+        label[group] = number
+    return Palette(label, blank, np.array([group[0] for group in groups], np.int32))

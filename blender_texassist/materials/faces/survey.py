@@ -1,0 +1,269 @@
+"""One view layer as arrays, re-read only as far as it has changed.
+
+The faces of all visible mesh objects are numbered in one run, object after object.
+"""
+
+from collections.abc import Iterable
+from contextlib import nullcontext
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ...blender_io import stored
+from ...blender_io.meshes.edit_snapshots import forget_snapshots
+from ...blender_io.meshes.shapes import Shape
+from ...engine.arrays import Bools, Ints
+from ...engine.assign.layout import Soup
+from ...engine.errors import TexAssistError
+from ...engine.progress import Progress, Steps, batches, drain
+from .mesh_state import Look, MeshState
+from .mesh_writer import MeshWriter
+from .palette import Codes, Palette
+from .placements import Placement, ShapeKey, make_soup, placement_of, read_placements
+
+_CURVES = {"CURVE", "SURFACE", "FONT", "META"}
+
+
+class Owner(NamedTuple):
+    """A mesh object that can be seen, itself or through an instance."""
+
+    mesh: int  # session_uid
+    faces: slice
+
+
+def visible_objects(view_layer: bpy.types.ViewLayer) -> list[bpy.types.Object]:
+    # Local view is a way of looking; it must not decide which examples count.
+    in_local_view = getattr(bpy.context.space_data, "local_view", None) is not None
+    with bpy.context.temp_override(area=None) if in_local_view else nullcontext():
+        return [obj for obj in view_layer.objects if obj and obj.visible_get(view_layer=view_layer)]
+
+
+def read_only_reason(obj: bpy.types.Object) -> str | None:
+    if obj.data.library or obj.data.override_library:
+        return "its mesh is library data, so a change would not be saved"
+    return None
+
+
+class Survey:
+    """`objects` and `users` are live references, good until Blender next runs."""
+
+    def __init__(self) -> None:
+        self.codes = Codes()
+        self.objects: dict[int, bpy.types.Object] = {}
+        self.visible: list[bpy.types.Object] = []
+        self.placements: list[Placement] = []
+        self.shapes: dict[ShapeKey, Shape] = {}
+        self.owners: dict[int, Owner] = {}
+        self.states: dict[int, MeshState] = {}
+        self.unsettled: set[int] = set()  # meshes whose stamps no longer fit their materials
+        self.geometry_version = 0
+        self._visible_uids: list[int] = []
+        self._left_alone: set[int] = set()
+        self._standing: dict[int, Placement] = {}  # of the objects that instance nothing
+        self._allocate(0)
+
+    def _allocate(self, count: int) -> None:
+        self.code: Ints = np.zeros(count, np.int32)  # the material that each face shows
+        self.guess: Bools = np.zeros(count, np.bool_)
+        self.swapped: Bools = np.zeros(count, np.bool_)
+        self.ignored: Bools = np.zeros(count, np.bool_)  # neither an example nor a target
+        self.read_only: Bools = np.zeros(count, np.bool_)  # hidden, or library data
+        self.frozen: Bools = np.zeros(count, np.bool_)
+        self.rejected: Ints = np.zeros(count, np.int32)
+        self.leader: Ints = np.arange(count, dtype=np.int32)  # the same face of the first copy
+        self.first_faces: Ints = np.array([x.faces.start for x in self.owners.values()], np.int64)
+        self.owner_uids: Ints = np.array(list(self.owners), np.int64)
+
+    @property
+    def locked(self) -> Bools:
+        """The faces that guessing leaves as they are."""
+        return self.read_only | self.ignored | self.frozen
+
+    def refresh(self) -> None:
+        drain(self.refreshing(None))
+
+    def refreshing(self, changed: set[int] | None) -> Steps[None]:
+        """Read the context's view layer. `changed` promises that only these objects differ.
+
+        If Blender's data changes between the steps, abandon them and start again.
+        """
+        forget_snapshots()
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        self.codes.refresh()
+        self.objects = {obj.session_uid: obj for obj in bpy.data.objects}
+        self.visible = visible_objects(bpy.context.view_layer)
+        visible_uids = [obj.session_uid for obj in self.visible]
+        if (
+            changed is not None
+            and visible_uids == self._visible_uids
+            and self._unmoved(changed, depsgraph)
+        ):
+            for mesh in {self.owners[uid].mesh for uid in changed & self.owners.keys()}:
+                self.reread(mesh)
+            return
+        self._visible_uids = []  # should this fail or be abandoned, the next refresh is a full one
+        placements, shapes = read_placements(depsgraph, self.visible, self.shapes)
+        yield Progress("Reading the scene", 0.4)
+        users: dict[int, list[bpy.types.Object]] = {}
+        for obj in self.objects.values():
+            if obj.type == "MESH":
+                users.setdefault(obj.data.session_uid, []).append(obj)
+        shown = [self.objects[uid] for uid in dict.fromkeys(p.owner for p in placements) if uid]
+        meshes = {obj.data.session_uid: obj.data for obj in shown}
+        states: dict[int, MeshState] = {}
+        for progress, part in batches("Reading the scene", len(meshes), 256):
+            yield progress
+            for uid in list(meshes)[part]:
+                states[uid] = state = MeshState(meshes[uid], users[uid], self.codes)
+                # Now, while it can be spread out.
+                state.shown(state.looks[users[uid][0].session_uid])
+        self.shapes, self.states = shapes, states
+        owners, count = {}, 0
+        for obj in shown:
+            mesh = obj.data.session_uid
+            owners[obj.session_uid] = Owner(
+                mesh, slice(count, count := count + self.states[mesh].count)
+            )
+        self.geometry_version += (placements, owners) != (self.placements, self.owners)
+        self.placements, self.owners, self.unsettled = placements, owners, set()
+        instancers = {placement.instancer for placement in placements}
+        self._standing = {
+            p.owner: p for p in placements if not p.instancer and p.owner not in instancers
+        }
+        self._left_alone = {obj.session_uid for obj in shown if obj.texassist.use == "NEVER"}
+        for collection in bpy.data.collections:
+            if collection.texassist.ignore:
+                self._left_alone.update(obj.session_uid for obj in collection.all_objects)
+        self._allocate(count)
+        for mesh in meshes:
+            self.sync(mesh)
+        self._visible_uids = visible_uids
+
+    def _unmoved(self, changed: set[int], depsgraph: bpy.types.Depsgraph) -> bool:
+        for uid in changed:
+            obj = self.objects.get(uid)
+            if obj is None or obj.is_instancer or obj.type in _CURVES:
+                return False
+            if obj.type != "MESH":
+                continue
+            if uid not in self._standing or obj.modifiers or obj.display_type == "WIRE":
+                return False
+            mesh = self.owners[uid].mesh
+            if (
+                obj.data.session_uid != mesh
+                or not self.states[mesh].looks.keys() <= self.objects.keys()
+            ):
+                return False
+            if obj.data.users > len(self.states[mesh].looks) + obj.data.use_fake_user:
+                return False
+            if placement_of(obj.evaluated_get(depsgraph)) != self._standing[uid]:
+                return False
+        return True
+
+    def reread(self, mesh: int) -> None:
+        users = self.users(mesh)
+        self.states[mesh] = MeshState(users[0].data, users, self.codes)
+        self.sync(mesh)
+
+    def sync(self, mesh: int) -> None:
+        """Copy a mesh's state into the arrays of its owners."""
+        state, flags = self.states[mesh], self.states[mesh].flags
+        leaders: dict[bytes, int] = {}
+        stale = state.values[stored.GUESS] != 0
+        own_faces: dict[Look, bytes] = {}
+        for look in set(state.looks.values()):
+            shown = state.shown(look)
+            stale &= ~shown.guess | shown.swapped
+            if len(state.looks) > 1:  # copies look alike unless the artist's own faces differ
+                own = np.where(shown.guess, 0, shown.code)
+                own[np.isin(own, [c for c in set(look.slots) if self.codes.is_blank(c)])] = 0
+                own_faces[look] = own.tobytes()
+        for uid, look in state.looks.items():
+            if uid not in self.owners:
+                continue
+            obj, faces = self.objects[uid], self.owners[uid].faces
+            self.code[faces], self.guess[faces], self.swapped[faces] = state.shown(look)
+            self.ignored[faces] = uid in self._left_alone or flags & stored.IGNORED
+            self.frozen[faces] = flags & stored.FROZEN
+            self.read_only[faces] = bool(read_only_reason(obj)) or state.hidden
+            self.rejected[faces] = state.values[stored.REJECTED]
+            if own_faces:
+                first = leaders.setdefault(own_faces[look], faces.start)
+                self.leader[faces] = np.arange(first, first + state.count)
+        (self.unsettled.add if stale.any() else self.unsettled.discard)(mesh)
+
+    def users(self, mesh: int) -> list[bpy.types.Object]:
+        return [self.objects[uid] for uid in self.states[mesh].looks]
+
+    def writer(self, mesh: int) -> MeshWriter:
+        users = self.users(mesh)
+        return MeshWriter(users[0].data, users, self.states[mesh], self.codes)
+
+    def face_number(self, obj: bpy.types.Object, face: int) -> int:
+        owner = self.owners.get(obj.session_uid)
+        if owner is None:
+            raise TexAssistError(f'"{obj.name}" is not a visible mesh of this scene.')
+        count = owner.faces.stop - owner.faces.start
+        if not 0 <= face < count:
+            raise TexAssistError(f'"{obj.name}" has no face {face}: it has {count} faces.')
+        return int(owner.faces.start + face)
+
+    def owners_of(self, faces: Ints) -> list[int]:
+        """The objects that have any of these faces."""
+        found = np.unique(np.searchsorted(self.first_faces, faces, side="right") - 1)
+        uids: list[int] = self.owner_uids[found].tolist()
+        return uids
+
+    def faces_in(self, objects: Iterable[bpy.types.Object] | None) -> Bools:
+        """A mask of the faces of these objects, and of those that they instance."""
+        mask = np.full(len(self.code), objects is None)
+        if objects is not None:
+            uids = {obj.session_uid for obj in objects}
+            uids |= {p.owner for p in self.placements if p.instancer in uids}
+            for uid in uids & self.owners.keys():
+                mask[self.owners[uid].faces] = True
+        return mask
+
+    def own_codes(self) -> list[int]:
+        """The materials that the artist gave. Guesses are left out, so that they decide nothing."""
+        codes: list[int] = np.flatnonzero(
+            np.bincount(self.code[~self.guess | self.swapped])
+        ).tolist()
+        return codes
+
+    def labels(self, palette: Palette, guess: Bools) -> Ints:
+        """Each example face's label; -1 for all other faces."""
+        return np.where(guess | self.ignored, np.int32(-1), palette.label.take(self.code))
+
+    def soup(self) -> tuple[Soup, Ints]:
+        if not any(len(self.shapes[p.shape].triangles) for p in self.placements if p.owner):
+            raise TexAssistError(
+                "There are no meshes with faces among the scene's visible objects."
+            )
+        first_face = {uid: owner.faces.start for uid, owner in self.owners.items()}
+        return make_soup(self.placements, self.shapes, first_face)
+
+    def skipped(self, objects: Iterable[bpy.types.Object] | None) -> list[tuple[str, str]]:
+        """The names of the objects that cannot be given materials in full, each with the reason."""
+        made = {
+            key
+            for key, shape in self.shapes.items()
+            if key.modified_mesh and (shape.source < 0).any()
+        }
+        partly_made = {p.owner for p in self.placements if p.shape in made}
+        reasons = []
+        for obj in self.visible if objects is None else objects:
+            reason = None
+            if obj.type == "MESH":
+                if obj.session_uid not in self.owners:
+                    reason = "it is hidden, a Boolean cutter or shown as wire"
+                elif obj.session_uid in partly_made:
+                    reason = "faces that its modifiers make have no face to hold a material"
+                else:
+                    reason = read_only_reason(obj)
+            elif obj.type in _CURVES or (objects is not None and not obj.is_instancer):
+                reason = "it is not a mesh"
+            if reason:
+                reasons.append((obj.name, reason))
+        return reasons

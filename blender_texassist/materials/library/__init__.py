@@ -1,0 +1,1 @@
+"""Materials that are kept in files of their own."""

@@ -1,0 +1,1 @@
+"""Live mode: guessing again after each of the artist's edits."""

@@ -1,0 +1,125 @@
+"""What the artist meant by an Edit Mode change, where Blender's data says too much or too little.
+
+Whatever is done here comes after the artist's undo step, so undo and redo land on states that
+lack it. Each reading is therefore remembered, and made again there.
+"""
+
+from collections.abc import Mapping
+
+import bpy
+import numpy as np
+
+from ...blender_io import stored
+from ...blender_io.meshes.attributes import faces_of
+from ...engine.arrays import Bools
+from ..decisions import confirm
+from ..faces.mesh_state import MeshState
+from ..faces.writing import write_faces
+from ..selection import objects_being_edited, with_copies
+from ..session import Session
+from .edit_history import journal, mark_step, step_of
+
+
+class Interpreter:
+    def __init__(self) -> None:
+        self._confirmations: dict[int, Bools] = {}  # by the state that called for them
+        self._filled: dict[
+            tuple[int, int], tuple[int, set[int], Bools]
+        ] = {}  # (mesh, slot): code, steps, kept
+        self._last_operator = 0
+
+    def interpret(
+        self, session: Session, before: Mapping[int, MeshState], changed: set[int], *, by_undo: bool
+    ) -> bool:
+        """Says whether it did something that no undo step of the artist's accounts for."""
+        survey, pressed, unaccounted = session.survey, self._assign_was_pressed(), False
+        for obj in objects_being_edited(survey):
+            mesh = survey.owners[obj.session_uid].mesh
+            old, pressed_assign = before.get(mesh), pressed and obj.session_uid in changed
+            if by_undo:
+                self._repeat(session, obj)
+            elif old is not None and old.count == survey.states[mesh].count:
+                moved = survey.states[mesh].slot != old.slot
+                self._keep_blank(session, obj, old, moved, pressed_assign)
+                if moved.any() or pressed_assign:
+                    confirmed = self._confirm_assigned(session, obj, moved, pressed_assign)
+                    unaccounted |= confirmed and not moved.any()
+        return unaccounted
+
+    def _assign_was_pressed(self) -> bool:
+        history = bpy.context.window_manager.operators
+        last, self._last_operator = self._last_operator, history[-1].as_pointer() if history else 0
+        return (
+            last != self._last_operator
+            and bool(history)
+            and history[-1].bl_idname == "OBJECT_OT_material_slot_assign"
+        )
+
+    def _keep_blank(
+        self, session: Session, obj: bpy.types.Object, old: MeshState, moved: Bools, assigned: bool
+    ) -> None:
+        """A material put into a first or empty slot is not meant for all the faces in it."""
+        survey = session.survey
+        mesh = survey.owners[obj.session_uid].mesh
+        state, look = survey.states[mesh], old.looks.get(obj.session_uid)
+        was = (look.slots or (0,)) if look else ()
+        for slot, (code, earlier) in enumerate(
+            zip(state.looks[obj.session_uid].slots, was, strict=False)
+        ):
+            if code and not earlier and (covered := (state.slot == slot) & ~moved).any():
+                selected = faces_of(obj.data).selected()
+                kept = ~covered | (selected & (assigned or not selected[covered].all()))
+                self._filled[mesh, slot] = code, {mark_step([obj.data])}, kept
+                self._blank(session, obj, ~kept)
+
+    def _blank(self, session: Session, obj: bpy.types.Object, faces: Bools) -> None:
+        survey = session.survey
+        mesh, span = survey.owners[obj.session_uid]
+        blank = np.zeros(len(survey.code), np.bool_)
+        blank[span] = faces
+        blank = with_copies(survey, blank)
+        write_faces(survey, survey.code * ~blank, survey.guess & ~blank, [mesh])
+
+    def _confirm_assigned(
+        self, session: Session, obj: bpy.types.Object, moved: Bools, pressed: bool
+    ) -> bool:
+        """Assign speaks for all the selected faces, also those that were guessed right."""
+        survey = session.survey
+        mesh, span = survey.owners[obj.session_uid]
+        state, selected = survey.states[mesh], faces_of(obj.data).selected()
+        slots = np.unique(state.slot[selected])
+        is_assign = len(slots) == 1 and (pressed or (moved & selected).any())
+        faces = np.zeros(len(survey.code), np.bool_)
+        faces[span] = (moved | (selected & is_assign)) & survey.guess[span] & ~survey.swapped[span]
+        if not faces.any():
+            return False
+        if moved.any():
+            self._confirmations[_digest(mesh, state)] = faces[span].copy()
+        confirm(session, with_copies(survey, faces))
+        return True
+
+    def _repeat(self, session: Session, obj: bpy.types.Object) -> None:
+        survey = session.survey
+        mesh, span = survey.owners[obj.session_uid]
+        state, slots = survey.states[mesh], survey.states[mesh].looks[obj.session_uid].slots
+        if (confirmed := self._confirmations.get(_digest(mesh, state))) is not None:
+            faces = np.zeros(len(survey.code), np.bool_)
+            faces[span] = confirmed
+            confirm(session, with_copies(survey, faces))
+        for (filled, slot), (code, steps, kept) in self._filled.items():
+            still_there = (
+                filled == mesh
+                and slots[slot : slot + 1] == (code,)
+                and steps & journal.steps.keys()
+            )
+            if still_there and steps.isdisjoint(journal.path(step_of(obj.data))):
+                covered, selected = state.slot == slot, faces_of(obj.data).selected()
+                same_moment = len(kept) == state.count and np.array_equal(
+                    kept & covered, selected & covered
+                )
+                steps.add(mark_step([obj.data]))
+                self._blank(session, obj, covered & ~kept if same_moment else covered)
+
+
+def _digest(mesh: int, state: MeshState) -> int:
+    return hash((mesh, state.slot.tobytes(), state.values[stored.GUESS].tobytes()))

@@ -1,0 +1,92 @@
+"""One update of live mode: catch up with the artist, re-rank, and write what differs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import bpy
+import numpy as np
+
+from ...engine.errors import TexAssistError
+from ...engine.progress import Steps, drain
+from ..decisions import assign
+from ..display import display
+from ..faces.swaps import guesses_in_example_slots
+from ..options import objects_in_scope, options_of
+from ..propagation import write_guesses
+from ..selection import surface_around
+from ..session import Session, current_session
+from ..summary import publish_summary
+from .changes import changes
+from .intent import Interpreter
+from .pointing import face_under
+
+Pointer = tuple[bpy.types.Window, int, int]
+
+_interpreter = Interpreter()
+_drops: dict[int, int | None] = {}  # the face that each swap of a slot was aimed at, for redo
+
+
+def forget_history() -> None:
+    global _interpreter
+    _interpreter = Interpreter()
+    _drops.clear()
+
+
+def update(
+    changed: set[int] | None,
+    *,
+    by_undo: bool = False,
+    find_pointer: Callable[[], Pointer | None] | None = None,
+) -> Steps[None]:
+    """With live mode off it only ranks, for the panel and the overlay."""
+    session, scene = current_session(), bpy.context.scene
+    options, is_live, before = options_of(scene), scene.texassist.live, dict(session.survey.states)
+    yield from session.read(options, changed)
+    if (
+        is_live
+        and _interpreter.interpret(session, before, changed or set(), by_undo=by_undo)
+        and not bpy.app.background
+    ):
+        bpy.ops.ed.undo_push(message="Confirm Materials")
+    changes.by_undo = False
+    aimed_at = _aim_of_drop(session, None if by_undo else find_pointer)
+    yield from session.analyse(options)
+    if is_live and aimed_at is not None:
+        _redirect_drop(session, aimed_at)
+    solution = yield from session.solve(options)
+    if is_live:
+        write_guesses(session, solution, session.survey.faces_in(objects_in_scope(bpy.context)))
+    publish_summary(session)
+
+
+def follow_up(changed: set[int] | None) -> None:
+    """At the end of an operator, and so within its undo step: redo then restores the guesses."""
+    on_display = not bpy.app.background and display.session and display.session.analysis
+    if bpy.context.scene.texassist.live or on_display:
+        with suppress(TexAssistError):  # the call itself worked; live mode reports its own problems
+            drain(update(changed))
+
+
+def _redirect_drop(session: Session, face: int) -> None:
+    """Blender gave the material to a whole slot of guesses. Give it to the one surface instead."""
+    survey = session.survey
+    span = survey.owners[survey.owners_of(np.array([face]))[0]].faces
+    dropped = survey.code[span][(survey.swapped & ~guesses_in_example_slots(survey))[span]]
+    if len(dropped) and survey.guess[face]:
+        assign(
+            session,
+            surface_around(session, face) & survey.guess,
+            survey.codes.material(int(dropped[0])),
+        )
+
+
+def _aim_of_drop(session: Session, find_pointer: Callable[[], Pointer | None] | None) -> int | None:
+    survey = session.survey
+    if not survey.swapped.any():
+        return None
+    faces = np.flatnonzero(survey.swapped)
+    drop = hash((faces.tobytes(), survey.code[faces].tobytes()))
+    if find_pointer is not None and (pointer := find_pointer()) is not None:
+        found = face_under(survey, *pointer)
+        _drops[drop] = found and survey.owners[found[0]].faces.start + found[1]
+    return _drops.get(drop)

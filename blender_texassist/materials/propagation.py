@@ -1,0 +1,132 @@
+"""Analysing, propagating and transferring."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ..blender_io import stored
+from ..blender_io.material_content import images
+from ..engine.arrays import Bools
+from ..engine.errors import TexAssistError
+from ..engine.progress import Steps
+from .faces.mesh_writer import BLANK
+from .faces.writing import meshes_of, set_flag, unshared, write_faces
+from .options import Options, options_of
+from .report import Report
+from .session import Session, Solution, current_session
+from .transfer.source_scenes import load_sources, remember_sources
+
+Objects = Sequence[bpy.types.Object] | None
+
+_NO_EXAMPLES = "There are no examples. Give a material to a few faces first."
+
+
+def analyze(objects: Objects) -> Steps[int]:
+    """Returns the number of surfaces."""
+    session, options = current_session(), options_of(bpy.context.scene)
+    yield from session.read(options)
+    _scope(session, objects)
+    analysis = yield from session.analyse(options)
+    return analysis.layout.count
+
+
+def propagate(objects: Objects) -> Steps[Report]:
+    return (yield from _propagate(objects, options_of(bpy.context.scene)))
+
+
+def transfer(sources: Sequence[Path], objects: Objects) -> Steps[Report]:
+    paths = tuple(Path(bpy.path.abspath(str(source))).absolute() for source in sources)
+    report = yield from _propagate(objects, options_of(bpy.context.scene, paths))
+    remember_sources(load_sources(paths))
+    return report
+
+
+def _scope(session: Session, objects: Objects) -> Bools:
+    scope = session.survey.faces_in(objects)
+    if not scope.any():
+        raise TexAssistError("There are no meshes with faces among the visible objects in scope.")
+    return scope
+
+
+def _propagate(objects: Objects, options: Options) -> Steps[Report]:
+    session = current_session()
+    yield from session.read(options)
+    scope = _scope(session, objects)
+    if not options.sources and all(map(session.survey.codes.is_blank, session.survey.own_codes())):
+        raise TexAssistError(_NO_EXAMPLES)  # said before the analysis, which may be long
+    yield from session.analyse(options)
+    solution = yield from session.solve(options)
+    if solution.ranking is None:
+        raise TexAssistError(_NO_EXAMPLES)
+    return _report(session, solution, scope, objects, write_guesses(session, solution, scope))
+
+
+def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
+    """Write only what differs from the scene, and count the faces whose material changed."""
+    survey, settings = session.survey, bpy.context.scene.texassist
+    writable = solution.target & scope
+    found = solution.choice.material >= 0
+    given = np.append(solution.palette.code, np.int32(BLANK)).take(solution.choice.material)
+    code = np.where(writable & (found | survey.guess), given, survey.code)
+    guess = np.where(writable, found, solution.standing.guess)
+    if (changed := code != survey.code).any() or len(changed) != len(session.last_changed):
+        session.last_changed = changed
+    meshes = dict.fromkeys(meshes_of(survey, changed | (guess != survey.guess)))
+    if survey.unsettled:
+        open_meshes = meshes_of(survey, scope & ~survey.locked)
+        meshes |= dict.fromkeys(survey.unsettled.intersection(open_meshes))
+    write_faces(survey, code, guess, meshes, own_slots=settings.live)
+    set_flag(survey, solution.standing.held, stored.FROZEN, True)
+    if settings.make_uvs:
+        _make_missing_uvs(session, solution, scope)
+    if meshes and not settings.is_property_set("version"):
+        settings.version = stored.VERSION
+    return int(np.count_nonzero(changed))
+
+
+def _make_missing_uvs(session: Session, solution: Solution, scope: Bools) -> None:
+    survey = session.survey
+    texturing = session.texturing()
+    mappable = unshared(survey, scope) & texturing.free & ~survey.read_only & ~survey.ignored
+    # A point on an image is how low-poly artists pick a colour from a palette.
+    for code in np.unique(survey.code[texturing.swatch & ~texturing.made]).tolist():
+        if (material := survey.codes.material(code)) and images(material):
+            mappable &= ~(texturing.swatch & (survey.code == code) & ~survey.guess)
+    project_uvs(session, solution, mappable)
+    texturing.restore(mappable & solution.target & (solution.choice.material < 0))
+
+
+def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:
+    assert session.analysis is not None
+    if not faces.any():
+        return
+    texturing, turn = session.texturing(), bpy.context.scene.texassist.turn_uvs
+    scales = texturing.scales(
+        solution.palette, np.where(faces, -1, solution.label), solution.borrowed_densities
+    )
+    texturing.project(faces, scales, session.analysis.layout, solution.choice.surface, turn=turn)
+
+
+def _report(
+    session: Session, solution: Solution, scope: Bools, objects: Objects, changed: int
+) -> Report:
+    survey, choice = session.survey, solution.choice
+    assert session.analysis is not None
+    faces, targets = session.analysis.faces, solution.target & scope
+    guessed = targets & (choice.material >= 0)
+    area = faces.area * guessed.take(faces.face)
+    counts = np.bincount(choice.material[guessed], minlength=len(solution.palette.code))
+    materials = map(survey.codes.material, solution.palette.code.tolist())
+    return Report(
+        examples=int(np.count_nonzero(solution.label >= 0)),
+        guessed=int(counts.sum()),
+        changed=changed,
+        unassigned=int(np.count_nonzero(targets) - counts.sum()),
+        confidence=float(
+            (area * choice.confidence.take(faces.face)).sum() / max(area.sum(), 1e-300)
+        ),
+        materials={m.name: n for m, n in zip(materials, counts.tolist(), strict=True) if m and n},
+        skipped=survey.skipped(objects),
+    )

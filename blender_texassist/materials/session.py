@@ -1,0 +1,169 @@
+"""What is known about one scene, kept between calls. All of it can be thrown away."""
+
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..engine.arrays import Bools, Ints
+from ..engine.assign.analysis import Analysis, analyse
+from ..engine.assign.faces import Choice, choose, find_examples
+from ..engine.assign.ranking import Examples, Lesson, Ranker, Ranking
+from ..engine.progress import Progress, Steps
+from .display import display
+from .faces.palette import Palette, make_palette
+from .faces.survey import Survey
+from .faces.swaps import Standing, interpret_swaps
+from .options import Options
+from .transfer.source_scenes import Source, forget_adoptions, load_sources
+from .uvs.scene_uvs import Texturing
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The guesses that the examples call for. Arrays are by face, as the survey numbers them."""
+
+    palette: Palette
+    standing: Standing
+    label: Ints  # of the examples, else -1
+    target: Bools  # a guess or without material, and free to be changed
+    choice: Choice
+    ranking: Ranking | None  # None where there are no examples
+    ranker: Ranker
+    unwanted: dict[frozenset[int], Bools]  # the faces that these labels were rejected for
+    borrowed_densities: dict[int, float]  # by label: UV units a metre in the sources
+
+
+class Session:
+    def __init__(self) -> None:
+        self.survey = Survey()
+        self.solution: Solution | None = None
+        self.last_changed: Bools = np.zeros(0, np.bool_)  # the faces that the last write changed
+        self.revision = 0  # counts the changes that panels and overlays should show
+        self._analysis: tuple[int, Analysis] | None = None
+        self._ranked: tuple[Any, Ranking] | None = None
+        self._texturing: Texturing | None = None
+        self._sources: list[Source] = []
+        self._teachers: list[tuple[Source, Any]] = []
+
+    @property
+    def analysis(self) -> Analysis | None:
+        """None until the geometry that was last surveyed has been analysed."""
+        if self._analysis is None or self._analysis[0] != self.survey.geometry_version:
+            return None
+        return self._analysis[1]
+
+    def texturing(self) -> Texturing:
+        if (
+            self._texturing is None
+            or self._texturing.geometry_version != self.survey.geometry_version
+        ):
+            self._texturing = Texturing(self.survey)
+        self._texturing.refresh()
+        return self._texturing
+
+    def read(self, options: Options, changed: set[int] | None = None) -> Steps[None]:
+        """Catch up with Blender's data; `changed` promises that only these objects differ."""
+        self._sources = load_sources(options.sources)
+        yield from self.survey.refreshing(changed)
+        if self.analysis is None:
+            self.solution = None
+
+    def analyse(self, options: Options) -> Steps[Analysis]:
+        """For the scene as read() found it."""
+        if (analysis := self.analysis) is None:
+            version = self.survey.geometry_version
+            yield Progress("Finding surfaces")
+            analysis = yield from analyse(*self.survey.soup(), options.method.caster)
+            self._analysis = version, analysis
+        teachers, reference = [], None
+        for source in self._sources:
+            teachers.append((source, (yield from source.study(options.method, reference))))
+            reference = reference or source.layout
+        self._teachers = teachers
+        yield from analysis.describe(options.method, reference)
+        return analysis
+
+    def solve(self, options: Options) -> Steps[Solution]:
+        """For the scene as analyse() found it."""
+        survey, analysis = self.survey, self.analysis
+        assert analysis is not None
+        borrowed = [list(map(survey.codes.of, x.materials())) for x, _ in self._teachers]
+        palette = make_palette(survey.codes, {*survey.own_codes(), *chain(*borrowed)})
+        standing, unwanted = interpret_swaps(survey, analysis.faces), self._unwanted(palette)
+        label = survey.labels(palette, standing.guess)
+        examples = find_examples(analysis.faces, label, len(palette.code))
+        # Each source, as the method describes it, and this scene's labels for its materials.
+        teachers = [
+            (*x, palette.label[codes]) for x, codes in zip(self._teachers, borrowed, strict=True)
+        ]
+        lessons = [source.lesson(description, labels) for source, description, labels in teachers]
+        ranker = analysis.ranker(options.matching)
+        ranking = yield from self._rank(ranker, examples, len(palette.code), lessons)
+
+        count, densities = len(label), dict[int, float]()
+        choice = Choice(np.full(count, -1, np.int32), np.zeros(count), np.full(count, -1, np.int32))
+        if ranking is not None:
+            leader = np.arange(count, dtype=np.int32) if options.vary_copies else survey.leader
+            choice = choose(analysis.faces, label, examples, ranking, leader, unwanted)
+        for source, _, labels in teachers:
+            beneath = source.same_model_labels(analysis, options.method, count)
+            known = (beneath >= 0) & (survey.rejected == 0)
+            choice.material[known], choice.confidence[known] = labels[beneath[known]], 1.0
+            theirs = zip(labels.tolist(), source.densities(analysis.layout), strict=True)
+            densities |= {number: density for number, density in theirs if density}
+        choice.material[choice.confidence < options.threshold] = -1
+        target = standing.guess | palette.blank.take(survey.code)
+        target &= ~survey.locked & ~standing.held
+        self.solution = Solution(
+            palette, standing, label, target, choice, ranking, ranker, unwanted, densities
+        )
+        self.revision += 1
+        return self.solution
+
+    def _rank(
+        self, ranker: Ranker, examples: Examples, materials: int, lessons: list[Lesson[Any]]
+    ) -> Steps[Ranking | None]:
+        taught = [examples, *(lesson.examples for lesson in lessons)]
+        if not any(len(x.surface) for x in taught):
+            return None
+        key = ranker, materials, self._teachers, [x.tobytes() for each in taught for x in each]
+        if self._ranked is None or self._ranked[0] != key:
+            self._ranked = None  # an abandoned ranking leaves the ranker between two states
+            self._ranked = key, (yield from ranker.rank(examples, materials, lessons))
+        return self._ranked[1]
+
+    def _unwanted(self, palette: Palette) -> dict[frozenset[int], Bools]:
+        survey = self.survey
+        unwanted: dict[frozenset[int], Bools] = {}
+        for uid in survey.owners_of(np.flatnonzero(survey.rejected)):
+            mesh, faces = survey.owners[uid]
+            for stamp, codes in survey.states[mesh].record.meaning.items():
+                if (marked := survey.rejected[faces] == stamp).any():
+                    labels = frozenset(palette.label[list(codes)].tolist())
+                    mask = unwanted.setdefault(labels, np.zeros(len(survey.code), np.bool_))
+                    mask[faces] |= marked
+        return unwanted
+
+
+_current: dict[tuple[int, str], Session] = {}
+
+
+def _key() -> tuple[int, str]:
+    return bpy.context.scene.session_uid, bpy.context.view_layer.name
+
+
+def current_session() -> Session:
+    """The session of the context's view layer. Only one is kept, since each can be large."""
+    if _key() not in _current:
+        _current.clear()
+        _current[_key()] = Session()
+    display.session, display.scene = _current[_key()], _key()[0]
+    return _current[_key()]
+
+
+def forget_sessions() -> None:
+    forget_adoptions()
+    _current.clear()

@@ -1,0 +1,1 @@
+"""Learning from the examples of other files."""

@@ -1,0 +1,150 @@
+"""Other files as teachers. Each is read and analysed once, however many targets it serves."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...blender_io.errors import naming_the_cause
+from ...blender_io.files.borrowing import adopt_materials, visiting, write_library
+from ...blender_io.files.formats import check_readable
+from ...blender_io.files.inputs import files_in_use
+from ...blender_io.material_content import stem
+from ...engine.arrays import Ints
+from ...engine.assign.analysis import Analysis, Method, analyse
+from ...engine.assign.faces import find_examples
+from ...engine.assign.layout import Layout
+from ...engine.assign.overlap import faces_beneath
+from ...engine.assign.ranking import Examples, Lesson
+from ...engine.errors import TexAssistError
+from ...engine.progress import Steps
+from ..faces.palette import make_palette
+from ..faces.survey import Survey
+from ..options import source_path
+from ..uvs.scene_uvs import Texturing
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        # The materials wait in a file of their own, since each target replaces Blender's data.
+        self._folder = tempfile.TemporaryDirectory(prefix="texassist-")
+        self._library = Path(self._folder.name, "materials.blend")
+        with visiting(path):
+            survey = Survey()
+            survey.refresh()
+            palette = make_palette(survey.codes, survey.own_codes())
+            self.label = survey.labels(palette, survey.guess)
+            if not survey.owners:
+                raise TexAssistError(f"The source {path} has no meshes in it.")
+            if not (self.label >= 0).any():
+                raise TexAssistError(
+                    f"The source {path} has no examples: no face has a material of its own."
+                )
+            self.soup, self.source_face = survey.soup()
+            texturing = Texturing(survey)
+            texturing.refresh()
+            self._densities = texturing.example_densities(self.label, len(palette.code))
+            found = map(survey.codes.material, palette.code.tolist())
+            materials = [m.copy() if m.library else m for m in found if m is not None]
+            # Their names may have gained a number here, so a key is the stem and a count.
+            stems = [stem(material) for material in materials]
+            self._names = {
+                f"{x}/{stems[:i].count(x)}": materials[i].name for i, x in enumerate(stems)
+            }
+            with naming_the_cause(f"{self._library} cannot be written"):
+                write_library(self._library, materials, "ABSOLUTE")
+            self.files = [path, *files_in_use()]  # with its libraries and images
+        self.analysis: Analysis | None = None
+        self._examples: Examples | None = None
+        self.path = path
+        self.adopted: dict[str, int] = {}  # session_uids in the open file
+        self._overlap: tuple[Analysis, Ints] | None = None
+
+    @property
+    def layout(self) -> Layout:
+        assert self.analysis is not None
+        return self.analysis.layout
+
+    def study(self, method: Method, reference: Layout | None) -> Steps[Any]:
+        if self.analysis is None:
+            self.analysis = yield from analyse(self.soup, self.source_face, method.caster)
+        return (yield from self.analysis.describe(method, reference))
+
+    def lesson(self, description: Any, label: Ints) -> Lesson[Any]:
+        """`label` numbers this source's materials as the target does; -1 leaves one out."""
+        assert self.analysis is not None
+        if self._examples is None:
+            self._examples = find_examples(self.analysis.faces, self.label, len(self._names))
+        surface, material, area = self._examples
+        kept = np.flatnonzero(label[material] >= 0)
+        return Lesson(description, Examples(surface[kept], label[material[kept]], area[kept]))
+
+    def densities(self, target: Layout) -> list[float]:
+        """Each material's UV units a metre, allowing for a target in other units altogether."""
+        ratio = self.layout.unit / target.unit
+        densities: list[float] = (self._densities * (1.0 if 0.1 < ratio < 10.0 else ratio)).tolist()
+        return densities
+
+    def same_model_labels(self, target: Analysis, method: Method, faces: int) -> Ints:
+        """By face of the target: the example that it lies on, if the target is this very model."""
+        assert self.analysis is not None
+        if self._overlap is None or self._overlap[0] is not target:
+            beneath = faces_beneath(target.layout, self.analysis.layout, method.caster)
+            label = np.full(faces + 1, -1, np.int32)
+            if beneath is not None:
+                theirs = np.append(self.label, -1)[
+                    np.append(self.analysis.source_face, -1)[beneath]
+                ]
+                order = np.argsort(target.layout.shell.area * (theirs >= 0))
+                label[target.source_face[target.layout.face[order]]] = theirs[order]
+            self._overlap = target, label[:faces]
+        return self._overlap[1]
+
+    def materials(self) -> list[bpy.types.Material]:
+        """In the open file: those that the scene remembers, else appended if need be."""
+        present = {material.session_uid: material for material in bpy.data.materials}
+        entries = (x for x in bpy.context.scene.texassist.sources if source_path(x) == self.path)
+        known = {key: present[uid] for key, uid in self.adopted.items() if uid in present}
+        known |= {x.name: x.material for entry in entries for x in entry.materials if x.material}
+        if missing := [key for key in self._names if key not in known]:
+            appended = adopt_materials(self._library, [self._names[key] for key in missing])
+            known |= zip(missing, appended, strict=True)
+        self.adopted = {key: known[key].session_uid for key in self._names}
+        return [known[key] for key in self._names]
+
+
+def remember_sources(sources: Sequence[Source]) -> None:
+    """In the scene, so that a correction afterwards does not undo the rest of a transfer."""
+    borrowed = [source.materials() for source in sources]
+    entries = bpy.context.scene.texassist.sources
+    entries.clear()
+    for source, materials in zip(sources, borrowed, strict=True):
+        entry = entries.add()
+        entry.filepath = str(source.path)
+        for key, material in zip(source.adopted, materials, strict=True):
+            item = entry.materials.add()
+            item.name, item.material = key, material
+
+
+def forget_adoptions() -> None:
+    for source in _loaded.values():
+        source.adopted.clear()
+
+
+_loaded: dict[tuple[Path, int, int], Source] = {}
+
+
+def load_sources(paths: Sequence[Path]) -> list[Source]:
+    """The last set of sources stays in memory until one of its files changes."""
+    keys = []
+    for path in paths:
+        check_readable(path)
+        keys.append((path, path.stat().st_mtime_ns, path.stat().st_size))
+    sources = [_loaded.get(key) or Source(key[0]) for key in keys]
+    if keys:
+        _loaded.clear()
+        _loaded.update(zip(keys, sources, strict=True))
+    return sources

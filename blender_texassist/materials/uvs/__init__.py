@@ -1,0 +1,1 @@
+"""UVs for faces that have none."""

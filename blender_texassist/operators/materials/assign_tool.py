@@ -1,0 +1,216 @@
+"""The Assign tool: working on surfaces in Object Mode, across objects."""
+
+import colorsys
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import EnumProperty, IntProperty
+
+from ...blender_io.material_content import node_tree
+from ...engine.arrays import Bools
+from ...engine.errors import TexAssistError
+from ...engine.progress import Steps, drain
+from ...materials.display import display, redraw
+from ...materials.live.changes import changes
+from ...properties.changes import announce
+from ..base import SteppedOperator
+
+if TYPE_CHECKING:
+    from ...materials.session import Session
+
+
+def _point(context: bpy.types.Context, event: bpy.types.Event) -> tuple[int, int] | None:
+    """Updates what is hovered. Nothing is, until the scene has been analysed."""
+    if not display.tool_in_use:
+        display.tool_in_use = True
+        announce(context.scene.texassist, context)
+    hovered = None
+    if (session := display.solved(context.scene)) is not None:
+        from ...materials.live.pointing import face_under
+
+        hovered = face_under(session.survey, context.window, event.mouse_x, event.mouse_y)
+    if hovered != display.hovered:
+        display.hovered = hovered
+        redraw()
+    return hovered
+
+
+def _surface(session: "Session", spot: tuple[int, int]) -> tuple[int, Bools]:
+    from ...materials.selection import surface_around, with_copies
+
+    face = session.survey.face_number(session.survey.objects[spot[0]], spot[1])
+    return face, with_copies(session.survey, surface_around(session, face))
+
+
+class TEXASSIST_OT_hover(bpy.types.Operator):
+    bl_idname = "texassist.hover"
+    bl_label = "Highlight Surface"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        _point(context, event)
+        return {"PASS_THROUGH"}
+
+
+class TEXASSIST_OT_touch(SteppedOperator):
+    """Act on the surface under the pointer"""
+
+    bl_idname = "texassist.touch"
+    bl_label = "Assign Tool"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    action: EnumProperty(
+        items=[(name, name.title(), "") for name in ("ASSIGN", "PICK", "CONFIRM", "REJECT")]
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        display.pick(_point(context, event))
+        if display.picked is None:
+            redraw()
+            return {"CANCELLED"}
+        return super().invoke(context, event)
+
+    def work(self) -> Steps[str]:
+        from ...materials import decisions
+        from ...materials.suggestions import solve_now
+
+        assert display.picked is not None
+        session, settings = (yield from solve_now(changes.take()))[0], bpy.context.scene.texassist
+        face, faces = _surface(session, display.picked)
+        if self.action == "PICK":
+            settings.material = (
+                session.survey.codes.material(int(session.survey.code[face])) or settings.material
+            )
+        elif self.action == "CONFIRM":
+            decisions.confirm(session, faces)
+        elif self.action == "REJECT":
+            decisions.reject(session, faces)
+        elif settings.material is not None:
+            decisions.assign(session, faces, settings.material)
+        else:
+            return "Choose a material in the tool's header, or from the panel's list"
+        return ""
+
+
+class TEXASSIST_OT_step_choices(bpy.types.Operator):
+    """Preview the ranked materials of the surface under the pointer"""
+
+    bl_idname = "texassist.step_choices"
+    bl_label = "Step Through Materials"
+    bl_options = {"INTERNAL"}
+
+    step: IntProperty(default=1)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        from ...materials.preview import Preview
+        from ...materials.suggestions import ranked_materials, solve_now
+
+        if (spot := _point(context, event)) is None:
+            return {"CANCELLED"}
+        try:
+            with changes.unheard():
+                session, solution = drain(solve_now(changes.take()))
+        except TexAssistError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        face, faces = _surface(session, spot)
+        self._choices, self._index = ranked_materials(session, solution, face), 0
+        if not self._choices:
+            return {"CANCELLED"}
+        display.pick(spot)
+        self._preview = Preview(session, faces)
+        self._show(context, self.step if session.survey.code[face] else 0)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def _show(self, context: bpy.types.Context, step: int) -> None:
+        self._index = (self._index + step) % len(self._choices)
+        material, confidence = self._choices[self._index]
+        with changes.unheard():
+            self._preview.show(material)
+        place = f"{self._index + 1} of {len(self._choices)}"
+        context.area.header_text_set(f"{material.name}: {confidence:.0%} ({place})")
+        context.workspace.status_text_set(
+            "Wheel: next or previous    Click or Enter: keep    Esc: put back"
+        )
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.value != "PRESS":
+            return {"RUNNING_MODAL"}
+        if event.type in {"WHEELDOWNMOUSE", "WHEELUPMOUSE"}:
+            self._show(context, 1 if event.type == "WHEELDOWNMOUSE" else -1)
+        elif event.type in {"ESC", "RIGHTMOUSE"}:
+            self.cancel(context)
+            return {"CANCELLED"}
+        elif event.type in {"LEFTMOUSE", "RET", "NUMPAD_ENTER", "C"}:
+            self.cancel(context)
+            bpy.ops.texassist.apply_material(
+                "EXEC_DEFAULT", True, material=self._choices[self._index][0].name_full
+            )
+            return {"FINISHED"}
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        with changes.unheard():
+            self._preview.end()
+        context.area.header_text_set(None)
+        context.workspace.status_text_set(None)
+
+
+def _touch(key: str, action: str) -> tuple[str, dict[str, str], dict[str, object]]:
+    return (
+        TEXASSIST_OT_touch.bl_idname,
+        {"type": key, "value": "PRESS"},
+        {"properties": [("action", action)]},
+    )
+
+
+class AssignTool(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = "texassist.assign"
+    bl_label = "Assign Material"
+    bl_description = "Click surfaces to give them the current material"
+    bl_icon = "ops.paint.weight_sample"
+    bl_keymap = (
+        (TEXASSIST_OT_hover.bl_idname, {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
+        _touch("LEFTMOUSE", "ASSIGN"),
+        _touch("E", "PICK"),
+        _touch("C", "CONFIRM"),
+        _touch("D", "REJECT"),
+        *(
+            (
+                TEXASSIST_OT_step_choices.bl_idname,
+                {"type": wheel, "value": "PRESS", "ctrl": True},
+                {"properties": [("step", step)]},
+            )
+            for wheel, step in (("WHEELDOWNMOUSE", 1), ("WHEELUPMOUSE", -1))
+        ),
+    )
+
+    @staticmethod
+    def draw_settings(
+        context: bpy.types.Context, layout: bpy.types.UILayout, _tool: object
+    ) -> None:
+        layout.template_ID(context.scene.texassist, "material", new="texassist.new_material")
+        layout.prop(context.scene.texassist, "live", toggle=True, icon="PLAY")
+
+
+class TEXASSIST_OT_new_material(bpy.types.Operator):
+    """Make a new material for the Assign tool, in a colour of its own"""
+
+    bl_idname = "texassist.new_material"
+    bl_label = "New Material"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        material = bpy.data.materials.new("Material.001")
+        colour = (*colorsys.hsv_to_rgb(len(bpy.data.materials) * 0.381966 % 1.0, 0.6, 0.7), 1.0)
+        node_tree(material).nodes["Principled BSDF"].inputs["Base Color"].default_value = colour
+        material.diffuse_color, context.scene.texassist.material = colour, material
+        return {"FINISHED"}
+
+
+def is_active(workspace: bpy.types.WorkSpace) -> bool:
+    tool = workspace.tools.from_space_view3d_mode("OBJECT")
+    return bpy.context.mode == "OBJECT" and tool is not None and tool.idname == AssignTool.bl_idname

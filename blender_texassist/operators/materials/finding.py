@@ -1,0 +1,68 @@
+"""Operators that lead the artist to faces."""
+
+import bpy
+import numpy as np
+from bpy.props import FloatProperty
+
+from ...engine.errors import TexAssistError
+from ...engine.progress import Steps
+from ...materials.display import display
+from ..base import SteppedOperator, counted
+from .scene_wide import scope
+
+
+class TEXASSIST_OT_next_question(SteppedOperator):
+    """Go to the surface whose answer should mend the most"""
+
+    bl_idname = "texassist.next_question"
+    bl_label = "Next Question"
+
+    def work(self) -> Steps[str]:
+        from ...materials.framing import show_question
+        from ...materials.suggestions import next_question
+
+        if (question := (yield from next_question(scope()))) is None:
+            return "Every face in scope is settled"
+        show_question(*question)
+        return ""
+
+
+class TEXASSIST_OT_select_unsure(SteppedOperator):
+    """Select the guesses with low confidence, and the unassigned faces"""
+
+    bl_idname = "texassist.select_unsure"
+    bl_label = "Select Unsure"
+
+    below: FloatProperty(name="Confidence Below", default=0.5, min=0.0, max=1.0, subtype="FACTOR")
+
+    def work(self) -> Steps[str]:
+        from ...materials.selection import select, unsure_faces
+        from ...materials.suggestions import solve_now
+
+        session, solution = yield from solve_now()
+        faces = unsure_faces(solution, self.below) & session.survey.faces_in(scope())
+        return f"Selected {counted(select(session.survey, faces), 'face')}"
+
+
+class TEXASSIST_OT_select_alike(SteppedOperator):
+    """Select the faces that are like the active face or the picked surface"""
+
+    bl_idname = "texassist.select_alike"
+    bl_label = "Select Alike"
+
+    likeness: FloatProperty(name="Least Likeness", default=0.8, min=0.0, max=1.0, subtype="FACTOR")
+
+    def work(self) -> Steps[str]:
+        from ...materials.selection import faces_like, select
+        from ...materials.suggestions import solve_now
+
+        session, _ = yield from solve_now()
+        if (focus := display.focus(bpy.context)) is None:
+            raise TexAssistError(
+                "Click a face in Edit Mode, or pick one with the Assign tool, first."
+            )
+        survey = session.survey
+        faces = np.logical_and(
+            faces_like(session, survey.face_number(*focus), self.likeness), survey.faces_in(scope())
+        )
+        return f"Selected {counted(select(survey, faces), 'face')}"

@@ -1,0 +1,183 @@
+"""Operators on everything in scope."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, IntProperty, StringProperty
+
+from ...blender_io.files.formats import READABLE
+from ...engine.progress import Steps
+from ..base import InstantOperator, SteppedOperator, counted, hand_over
+
+
+def scope() -> list[bpy.types.Object] | None:
+    from ...materials.options import objects_in_scope
+
+    return objects_in_scope(bpy.context)
+
+
+class TEXASSIST_OT_analyze(SteppedOperator):
+    """Study the scene's geometry and rank its materials, without changing any face"""
+
+    bl_idname = "texassist.analyze"
+    bl_label = "Analyze"
+
+    def work(self) -> Steps[str]:
+        from ...materials.propagation import analyze
+
+        return f"Analysed {counted((yield from analyze(None)), 'surface')}"
+
+
+class TEXASSIST_OT_propagate(SteppedOperator):
+    """Give every face without a material of your own the one that fits best"""
+
+    bl_idname = "texassist.propagate"
+    bl_label = "Propagate"
+
+    def work(self) -> Steps[str]:
+        from ...materials.propagation import propagate
+
+        return str((yield from propagate(scope())))
+
+
+class TEXASSIST_OT_clear_guesses(InstantOperator):
+    """Give the guessed faces back what they had before. Stops live mode"""
+
+    bl_idname = "texassist.clear_guesses"
+    bl_label = "Clear Guesses"
+
+    def act(self) -> str:
+        from ...materials.decisions import clear_guesses
+
+        return f"Cleared {counted(clear_guesses(scope()), 'face')}"
+
+
+class TEXASSIST_OT_transfer(SteppedOperator):
+    """Propagate, with the examples of a finished scene or a style file"""
+
+    bl_idname = "texassist.transfer"
+    bl_label = "Transfer from File"
+
+    filepath: StringProperty(name="Source", subtype="FILE_PATH")
+
+    def work(self) -> Steps[str]:
+        from ...materials.propagation import transfer
+
+        return str((yield from transfer([Path(self.filepath)], scope())))
+
+
+class TEXASSIST_OT_browse_source(bpy.types.Operator):
+    """Propagate, with the examples of a finished scene or a style file"""
+
+    bl_idname = "texassist.browse_source"
+    bl_label = "Transfer"
+    bl_options = {"INTERNAL"}
+
+    filepath: StringProperty(subtype="FILE_PATH")
+    filter_glob: StringProperty(default=";".join(f"*{x}" for x in READABLE), options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        self._window = context.window
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        with context.temp_override(window=self._window):
+            return hand_over(self, "transfer", filepath=self.filepath)
+
+
+class TEXASSIST_OT_forget_source(InstantOperator):
+    """Stop learning from this file"""
+
+    bl_idname = "texassist.forget_source"
+    bl_label = "Forget Source"
+    changes_settings = True
+
+    index: IntProperty(options={"HIDDEN"})
+
+    def act(self) -> str:
+        bpy.context.scene.texassist.sources.remove(self.index)
+        return ""
+
+
+class TEXASSIST_OT_mark_placeholder(InstantOperator):
+    """Treat this material's faces as having no material. Clear Guesses puts it back"""
+
+    bl_idname = "texassist.mark_placeholder"
+    bl_label = "Mark as Placeholder"
+    changes_settings = True
+
+    material: StringProperty(options={"HIDDEN"})
+
+    def act(self) -> str:
+        from ...blender_io.material_content import material_named
+
+        material_named(self.material).texassist.role = "PLACEHOLDER"
+        return ""
+
+
+class TEXASSIST_OT_save_style(InstantOperator):
+    """Save this scene's examples and their materials as a small file to transfer from"""
+
+    bl_idname = "texassist.save_style"
+    bl_label = "Save Style"
+
+    filepath: StringProperty(name="Style File", subtype="FILE_PATH")
+
+    def act(self) -> str:
+        from ...materials.library.styles import is_style_file, save_style
+
+        path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".blend")).absolute()
+        count = save_style(path, overwrite=is_style_file(path))  # never in place of a scene
+        return f"Saved {counted(count, 'material')} to {path.name}"
+
+
+class TEXASSIST_OT_browse_style(bpy.types.Operator):
+    """Save this scene's examples and their materials as a small file to transfer from"""
+
+    bl_idname = "texassist.browse_style"
+    bl_label = "Save Style"
+    bl_options = {"INTERNAL"}
+
+    filepath: StringProperty(subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.blend", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        self._window = context.window
+        self.filepath = f"{Path(bpy.data.filepath).stem or 'untitled'} style.blend"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        with context.temp_override(window=self._window):
+            return hand_over(self, "save_style", filepath=self.filepath)
+
+
+class TEXASSIST_OT_redo_stretched_uvs(SteppedOperator):
+    """Give world-aligned UVs to the primitives in scope whose own UVs were stretched by scaling"""
+
+    bl_idname = "texassist.redo_stretched_uvs"
+    bl_label = "Redo Stretched UVs"
+
+    def work(self) -> Steps[str]:
+        from ...materials.stretched_uvs import redo_stretched_uvs
+
+        return f"Made UVs for {counted((yield from redo_stretched_uvs(scope())), 'face')}"
+
+
+class TEXASSIST_OT_toggle_probes(SteppedOperator):
+    """Show the probes of the paper's method, coloured by one of their attributes"""
+
+    bl_idname = "texassist.toggle_probes"
+    bl_label = "Show Probes"
+    bl_options = {"REGISTER"}
+
+    def work(self) -> Steps[str]:
+        from ...materials.display import display
+        from ...materials.probe_view import show_probes
+
+        if display.probes is not None:
+            display.probes = None
+            return ""
+        return f"Showing {counted((yield from show_probes()), 'probe')}"

@@ -1,0 +1,1 @@
+"""The sidebar, overlay and status bar of the Materials tool."""

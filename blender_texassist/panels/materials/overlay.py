@@ -1,0 +1,183 @@
+"""Drawing over the viewport: the standing of each face, the highlighted surfaces, and probes."""
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import blf
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ...engine.arrays import Bools, Floats
+from ...materials.display import display
+from ...operators.materials.assign_tool import is_active
+from . import colours
+
+if TYPE_CHECKING:
+    from ...materials.session import Session
+
+Shape = tuple[str, Floats, Floats]  # primitive, positions, colours
+
+_handles: list[Any] = []
+_batches: dict[str, tuple[Hashable, Any]] = {}
+
+
+def _draw(
+    name: str, key: Hashable, build: Callable[[], Shape], shader_name: str = "FLAT_COLOR"
+) -> None:
+    shader = gpu.shader.from_builtin(shader_name)
+    if name not in _batches or _batches[name][0] != key:
+        primitive, positions, colour = build()
+        content = {
+            "pos": np.ascontiguousarray(positions, np.float32),
+            "color": np.ascontiguousarray(colour, np.float32),
+        }
+        _batches[name] = (
+            key,
+            batch_for_shader(shader, primitive, content) if len(positions) else None,
+        )
+    if (batch := _batches[name][1]) is not None:
+        shader.bind()
+        if shader_name.startswith("POLYLINE"):
+            shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            shader.uniform_float(
+                "lineWidth",
+                (3.0 if name == "picked" else 1.2) * bpy.context.preferences.system.ui_scale,
+            )
+        batch.draw(shader)
+
+
+def _corners(session: "Session", faces: Bools) -> tuple[Floats, Any, Bools]:
+    """These faces' triangles in the world, the face of each, and which edges are borders."""
+    assert session.analysis is not None
+    layout = session.analysis.layout
+    face = session.analysis.source_face[layout.face]
+    chosen = np.flatnonzero(np.append(faces, False)[face])
+    return (
+        layout.to_world(layout.shell.corners[chosen].reshape(-1, 3)),
+        face[chosen],
+        layout.shell.border[chosen] > 0,
+    )
+
+
+def _filled(session: "Session", faces: Bools, colour: Floats) -> Shape:
+    points, face, _ = _corners(session, faces)
+    return "TRIS", points, np.repeat(np.broadcast_to(colour, (len(faces), 4))[face], 3, axis=0)
+
+
+def _outlined(session: "Session", faces: Bools, colour: tuple[float, ...]) -> Shape:
+    points, _, border = _corners(session, faces)
+    edge = np.flatnonzero(border)
+    ends = points[np.column_stack([edge, edge - edge % 3 + (edge + 1) % 3]).ravel()]
+    return "LINES", ends, np.tile(colour, (len(ends), 1))
+
+
+def _standing(session: "Session") -> Shape:
+    assert session.solution is not None
+    survey, solution = session.survey, session.solution
+    colour = colours.by_confidence(solution.choice.confidence)
+    colour[~survey.guess] = colours.LEFT_ALONE
+    colour[~survey.guess & np.isin(survey.code, np.flatnonzero(solution.palette.blank))] = (
+        colours.UNASSIGNED
+    )
+    colour[solution.label >= 0] = colours.EXAMPLE
+    colour[survey.ignored | survey.frozen] = colours.LEFT_ALONE
+    return _filled(session, ~survey.read_only, colour)
+
+
+def _surface(session: "Session", spot: tuple[int, int]) -> Bools:
+    from ...materials.selection import surface_around
+
+    owner = session.survey.owners.get(spot[0])
+    if owner is None or owner.faces.start + spot[1] >= owner.faces.stop:
+        return np.zeros(len(session.survey.code), np.bool_)
+    return surface_around(session, owner.faces.start + spot[1])
+
+
+def _draw_surfaces(context: bpy.types.Context, session: "Session") -> None:
+    key, lines = (id(session), session.revision), "POLYLINE_FLAT_COLOR"
+    if context.scene.texassist.overlay:
+        _draw("standing", key, lambda: _standing(session))
+        if len(session.last_changed) == len(session.survey.code):
+            _draw(
+                "changed",
+                key,
+                lambda: _outlined(session, session.last_changed, colours.CHANGED),
+                lines,
+            )
+    if (hovered := display.hovered) is not None and is_active(context.workspace):
+        _draw(
+            "hovered",
+            (key, hovered),
+            lambda: _filled(session, _surface(session, hovered), np.array(colours.HOVERED)),
+        )
+    if context.mode == "OBJECT" and display.focus(context) and (picked := display.picked):
+        _draw(
+            "picked",
+            (key, picked),
+            lambda: _outlined(session, _surface(session, picked), colours.PICKED),
+            lines,
+        )
+
+
+def _draw_scene() -> None:
+    context = bpy.context
+    session = display.solved(context.scene)
+    if session is None or not context.space_data.overlay.show_overlays:
+        return
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("LESS_EQUAL")
+    gpu.state.depth_mask_set(False)
+    gpu.state.face_culling_set(
+        "BACK" if context.space_data.shading.show_backface_culling else "NONE"
+    )
+    with gpu.matrix.push_pop_projection():
+        # A little toward the eye, or the colours would fight with the faces they lie on.
+        nearer = gpu.matrix.get_projection_matrix()
+        nearer[2][3] -= abs(nearer[2][3]) * 0.002 if context.region_data.is_perspective else 2e-5
+        gpu.matrix.load_projection_matrix(nearer)
+        _draw_surfaces(context, session)
+        gpu.state.face_culling_set("NONE")
+        if (probes := display.probes) is not None:
+            attribute = context.scene.texassist.probe_attribute
+            gpu.state.point_size_set(5.0)
+            _draw(
+                "probes",
+                (id(probes), attribute),
+                lambda: ("POINTS", probes[0], colours.by_attribute(probes[1], attribute)),
+                "POINT_FLAT_COLOR",
+            )
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
+
+
+def _draw_legend() -> None:
+    context = bpy.context
+    if not (
+        context.scene.texassist.overlay
+        and display.solved(context.scene)
+        and context.space_data.overlay.show_overlays
+    ):
+        return
+    scale = context.preferences.system.ui_scale
+    blf.size(0, 12 * scale)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0.0, 0.0, 0.0, 0.9)
+    for line, (colour, text) in enumerate(reversed(colours.LEGEND)):
+        for x, shade, part in ((70, colour[:3], "■"), (86, (1.0, 1.0, 1.0), text)):
+            blf.color(0, *shade, 1.0)
+            blf.position(0, x * scale, (16 + 17 * line) * scale, 0)
+            blf.draw(0, part)
+    blf.disable(0, blf.SHADOW)
+
+
+def register() -> None:
+    for draw, kind in ((_draw_scene, "POST_VIEW"), (_draw_legend, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", kind))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    _batches.clear()

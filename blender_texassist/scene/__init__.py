@@ -1,1 +1,0 @@
-"""Blender data to arrays and back."""

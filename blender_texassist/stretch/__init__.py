@@ -1,0 +1,1 @@
+"""The Stretch tool: texture offsets that keep features rigid on a deforming mesh."""

@@ -1,0 +1,188 @@
+"""Baking the offsets that keep features rigid, and wiring them into an object's materials."""
+
+import uuid
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ..blender_io import stored
+from ..blender_io.files.bake_owners import bake_owner
+from ..blender_io.files.outputs import check_writable
+from ..blender_io.files.scene_files import file_stem
+from ..blender_io.images import load_image
+from ..blender_io.meshes.mesh_values import editable_meshes
+from ..blender_io.meshes.poses import deformed_as_rendered, frame_kept
+from ..engine.errors import TexAssistError
+from ..engine.progress import Progress, Steps
+from ..engine.stretch.drawing import draw
+from ..engine.stretch.solver import Solver
+from .mask_tiles import Mask
+from .offset_files import FrameWriter
+from .offset_nodes import LAST_FRAME
+from .offset_wiring import stretch_settings, wire
+from .rest_pose import Rest, check_not_empty
+
+_METHOD = 1  # raise it when the solver's results change, so that a resumed bake is all of one kind
+_Record = tuple[int, bool, list[float]]  # a frame, whether it was baked now, and its strain sums
+
+
+@dataclass(frozen=True)
+class StretchReport:
+    folder: Path
+    baked: int  # frames
+    reused: int  # frames that an earlier bake had finished
+    strain_before: float  # the mean over the features and the frames, as a share of length
+    strain_after: float
+
+    def __str__(self) -> str:
+        kept = f" and kept {self.reused}" if self.reused else ""
+        return (
+            f"Baked {self.baked} frame{'s' * (self.baked != 1)}{kept} in {self.folder}. "
+            f"Strain went from {self.strain_before:.1%} to {self.strain_after:.1%}"
+        )
+
+
+def _frame_list(frames: Iterable[int] | int) -> list[int]:
+    listed = list(frames) if isinstance(frames, Iterable) else [frames]
+    if not listed:
+        raise TexAssistError("There are no frames to bake.")
+    for frame in listed:
+        if not isinstance(frame, Integral) or not 0 <= int(frame) <= LAST_FRAME:
+            raise TexAssistError(
+                f"A frame is a whole number from 0 to {LAST_FRAME:,}, not {frame!r}."
+            )
+    return sorted(set(map(int, listed)))
+
+
+def own_folder(parent: Path, obj: bpy.types.Object) -> Path:
+    stem = file_stem(obj.name)
+    is_plain = (
+        stem == obj.name
+        and sum(x.name.casefold() == stem.casefold() for x in bpy.data.objects) == 1
+    )
+    return parent / (stem if is_plain else f"{stem}_{zlib.crc32(obj.name.encode()):08x}")
+
+
+def _default_folder(obj: bpy.types.Object) -> Path:
+    if bpy.data.filepath:
+        blend = Path(bpy.data.filepath)
+        return own_folder(blend.with_name(f"{blend.stem}_stretch"), obj)
+    # Not a temporary folder: the file may be saved later, and must still find its frames.
+    root = Path(bpy.utils.user_resource("DATAFILES", path="texassist_stretch"))
+    earlier = Path(obj.texassist.stretch.folder)
+    return own_folder(
+        earlier.parent if earlier.is_relative_to(root) else root / uuid.uuid4().hex[:12], obj
+    )
+
+
+def compensate_stretch(
+    obj: bpy.types.Object,
+    mask: bpy.types.Image,
+    frames: Iterable[int] | int,
+    rest_frame: int | None,
+    folder: Path | None,
+    *,
+    source: Path | None = None,
+    overwrite: bool = False,
+) -> Steps[StretchReport]:
+    """Bake the frames that are not finished yet. The materials change only after the last step.
+
+    `source` is the file that a command opened or imported. With `overwrite`, a file that has a
+    frame's name and is no bake is replaced.
+    """
+    with deformed_as_rendered(obj):
+        return (yield from _bake(obj, mask, frames, rest_frame, folder, source, overwrite))
+
+
+def _bake(
+    obj: bpy.types.Object,
+    mask: bpy.types.Image,
+    frames: Iterable[int] | int,
+    rest_frame: int | None,
+    folder: Path | None,
+    source: Path | None,
+    overwrite: bool,
+) -> Steps[StretchReport]:
+    editable_meshes([obj])
+    settings, listed = stretch_settings(obj), _frame_list(frames)
+    yield Progress("Reading the rest pose")
+    rest, folder = Rest(obj, mask, rest_frame), folder or _default_folder(obj)
+    owner = bake_owner(obj, source)
+    books: dict[int, Path] = {}
+    records: list[_Record] = []
+    with frame_kept():
+        for book in range(rest.layout.book[-1] + 1):
+            stem = folder / f"offsets_{rest.arrangement:08x}_{book}"
+            writer = FrameWriter(obj, owner, stem, overwrite=overwrite)
+            if found := (yield from _bake_book(obj, mask, rest, book, listed, writer)):
+                books[book] = writer.files.image(listed[0])
+                records += found
+    check_not_empty(books, obj, mask)
+
+    images = {book: _sequence(path) for book, path in books.items()}
+    rest.describe(obj, images, stored.PAGE)
+    obj.texassist.bake_owner = owner
+    settings.mask = mask
+    settings.folder = str(folder)
+    settings.use_rest_frame = rest_frame is not None
+    settings.rest_frame = settings.rest_frame if rest_frame is None else rest_frame
+    wire(obj, baked=list(images.values()))
+    fresh = {frame for frame, is_fresh, _ in records if is_fresh}
+    before, after, weight = np.sum([sums for _, _, sums in records], axis=0)
+    return StretchReport(
+        folder, len(fresh), len(listed) - len(fresh), float(before / weight), float(after / weight)
+    )
+
+
+def _bake_book(
+    obj: bpy.types.Object,
+    image: bpy.types.Image,
+    rest: Rest,
+    book: int,
+    frames: Sequence[int],
+    writer: FrameWriter,
+) -> Steps[list[_Record]]:
+    layout, mask, key = rest.layout, Mask(image), rest.key
+    solvers: dict[int, Solver] = {}
+    books = layout.book[-1] + 1
+    for number in np.flatnonzero(layout.book == book).tolist():
+        yield Progress("Tracing the features", book / books)
+        solver, checksum = rest.solver(number, mask)
+        key = zlib.crc32(str(checksum).encode(), key)
+        solvers |= {number: solver} if solver else {}
+    if not solvers:
+        return []
+    check_writable(writer.files.notes_folder)
+    pixels, records = rest.blank_book(), []
+    for done, frame in enumerate(frames):
+        yield Progress(f"Baking frame {frame}", (book + done / len(frames)) / books)
+        bpy.context.scene.frame_set(frame)
+        pose = rest.pose(obj)
+        made_from = {
+            "version": stored.VERSION,
+            "method": _METHOD,
+            "inputs": zlib.crc32(pose.data, key),
+        }
+        if earlier := writer.finished(frame, made_from):
+            records.append((frame, False, earlier["strain"]))
+            continue
+        sums = np.zeros(3)
+        for number, solver in solvers.items():
+            draw(solver, solution := solver.solve(pose), layout, number, pixels)
+            sums += solver.strain_sums(solution)
+        writer.write(frame, pixels, made_from | {"strain": sums.tolist()})
+        records.append((frame, True, sums.tolist()))
+    return records
+
+
+def _sequence(first: Path) -> bpy.types.Image:
+    image = load_image(first, is_data=True)
+    image.source, image.alpha_mode = "SEQUENCE", "NONE"
+    if bpy.data.filepath and first.anchor == Path(bpy.data.filepath).anchor:
+        image.filepath = bpy.path.relpath(str(first))
+    return image
