@@ -25,8 +25,10 @@ from blender_texassist.blender_io.images import new_image, show_pixels
 from blender_texassist.blender_io.meshes.shapes import corner_vertices, indexed_mesh
 from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.terrain.grids import grid_mesh
+from blender_texassist.layers.kernels import BAKE, SPREAD
 from blender_texassist.layers.looks import plain_material
-from blender_texassist.runtime import kernels as startup
+from blender_texassist.materials.kernels import ASSIGN
+from blender_texassist.stretch.kernels import STRETCH
 
 from .cloths import discs
 from .speed import seconds
@@ -185,10 +187,8 @@ def clicks(obj: bpy.types.Object, _name: str, _folder: Path) -> Times:
 def measure(name: str, tool: str, size: int) -> None:
     start_empty()
     register()
-    for kernels in (
-        (startup.ASSIGN,) if tool != "layers" else (startup.BAKE, startup.SPREAD, startup.STRETCH)
-    ):
-        startup.main(kernels)
+    for kernels in (ASSIGN,) if tool != "layers" else (BAKE, SPREAD, STRETCH):
+        kernels.load()
     obj = bpy.context.view_layer.objects.active = SCENES[name](size)
     bpy.context.view_layer.update()
     with tempfile.TemporaryDirectory() as folder:

@@ -14,11 +14,12 @@ import bmesh
 import numpy as np
 
 from blender_texassist.engine.arrays import Ints
+from blender_texassist.materials.current import current_session, forget_sessions
 from blender_texassist.materials.faces.slots import SlotTable
 from blender_texassist.materials.live import updating as live
-from blender_texassist.materials.live import watcher as ranking
-from blender_texassist.materials.live.changes import changes
-from blender_texassist.materials.session import current_session, forget_sessions
+from blender_texassist.runtime import scheduler
+from blender_texassist.runtime import state as state_module
+from blender_texassist.runtime.state import suppress_updates
 
 from .levels import Level, load_levels
 from .scenes import Blockout, empty_scene
@@ -106,9 +107,9 @@ def clicks(level: Level, objects: int, *, edit_mode: bool = False) -> None:
         faces, scene = next(piece for piece in pieces if clicked[piece[0]].any())
         _assign(scene, np.flatnonzero(clicked[faces]))
         with (
-            timing(ranking, "_work") as total,
+            timing(scheduler, "_advance") as total,
             timing(SlotTable, "add") as slots,
-            timing(changes, "let_blender_catch_up") as blender,
+            timing(state_module, "flush_updates") as blender,
         ):
             update()
         times.append((total[0] - slots[0] - blender[0], slots[0] + blender[0]))
@@ -147,7 +148,7 @@ def unrelated_update() -> None:
 def longest_step() -> None:
     forget_sessions()
     marks = [time.perf_counter()]
-    with changes.unheard():
+    with suppress_updates():
         marks += [time.perf_counter() for _ in live.update(None)]
         marks.append(time.perf_counter())
     say("  the longest step of a full update", float(np.diff(marks).max()))
@@ -159,7 +160,7 @@ def start_up() -> None:
         (
             "The announced first load",
             "import blender_texassist as x; x.register()",
-            "x.runtime.kernels.main('assign')",
+            "x.materials.kernels.ASSIGN.load()",
         ),
     ):
         code = f"import bpy, numpy, timeit; {before}; "

@@ -26,7 +26,7 @@ from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.assign.paper.probes import Probes, ProbeSettings, sample_probes
 from blender_texassist.engine.geometry.rays import CasterFactory, EmbreeCaster
 from blender_texassist.engine.progress import drain
-from blender_texassist.materials.session import current_session, forget_sessions
+from blender_texassist.materials.current import current_session, forget_sessions
 from blender_texassist.properties.preferences import preferences
 
 from .levels import Level, load_levels

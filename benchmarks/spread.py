@@ -26,9 +26,9 @@ from blender_texassist.engine.progress import drain
 from blender_texassist.engine.spread.geodesic_mesh import Origins
 from blender_texassist.engine.spread.refined_mesh import Coat, Meshes
 from blender_texassist.layers.fields.solving import follow_drag, read_meshes, solve_field
+from blender_texassist.layers.kernels import SPREAD
 from blender_texassist.layers.stack import growth_node
-from blender_texassist.materials.live.changes import changes
-from blender_texassist.runtime import kernels as startup
+from blender_texassist.runtime.state import suppress_updates
 
 from .speed import seconds
 
@@ -133,12 +133,12 @@ def drag(models: Path, name: str) -> None:
     growth = growth_node(field).inputs[0]
 
     def step() -> None:
-        with changes.unheard():
+        with suppress_updates():
             source.location.y += 0.01
             bpy.context.view_layer.update()
             follow_drag(field.id_data, {source.session_uid})
 
-    with changes.unheard():
+    with suppress_updates():
         release = seconds(lambda: drain(solve_field(field)))
     usual, growth.default_value = seconds(step, 20), 100.0
     triangles = len(obj.data.loops) - 2 * len(obj.data.polygons)
@@ -157,7 +157,7 @@ def main() -> None:
     register()
     for name in options.names:
         if name == "drag":
-            startup.main(startup.SPREAD)
+            SPREAD.load()
             for mesh in ("spot", "cad", "level", "spot100k", "spot1m"):
                 drag(options.models, mesh)
         else:

@@ -28,8 +28,8 @@ from .layers.terrain.terrains import TerrainLayer
 from .materials import decisions, propagation, selection, suggestions
 from .materials.library import styles
 from .materials.live import updating as live
-from .materials.live.changes import changes
 from .materials.report import Report
+from .runtime.state import flush_updates, suppress_updates
 from .stretch import baking as stretch
 from .stretch import offset_wiring
 from .stretch.baking import StretchReport
@@ -66,8 +66,8 @@ FilePath = str | os.PathLike[str]
 @contextmanager
 def _call() -> Iterator[None]:
     register()
-    bpy.context.view_layer.update()  # live mode hears what came before, and not what follows
-    with changes.unheard():
+    flush_updates()  # live mode reacts to what came before, and not to what follows
+    with suppress_updates():
         yield
 
 

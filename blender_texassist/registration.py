@@ -9,9 +9,13 @@ import bpy
 
 from . import cli, operators, panels, properties
 from .engine import kernel_cache
-from .runtime import scheduler as handlers
+from .layers.watcher import watcher as field_watcher
+from .materials.live.watcher import watcher as ranking_watcher
+from .runtime import kernels, scheduler
+from .stretch.watcher import watcher as preview_watcher
 
-_PARTS = (properties, operators, panels, handlers)
+_PARTS = (properties, operators, panels)
+WATCHERS = (ranking_watcher, preview_watcher, field_watcher)
 _commands: list[Any] = []
 
 
@@ -24,6 +28,7 @@ def register() -> None:
         )
     for part in _PARTS:
         part.register()
+    scheduler.register(WATCHERS)
     _commands.append(bpy.utils.register_cli_command("texassist", cli.run))
     if not bpy.app.binary_path:
         atexit.unregister(_let_bpy_exit)
@@ -42,5 +47,7 @@ def unregister() -> None:
     if not _commands:
         return
     bpy.utils.unregister_cli_command(_commands.pop())
+    scheduler.unregister()
+    kernels.stop_compiling()
     for part in reversed(_PARTS):
         part.unregister()

@@ -19,7 +19,7 @@ from ..layers import editing as layers
 from ..layers.bake.baking import NOT_OURS, Bake, bake_into
 from ..layers.looks import plain_material
 from ..layers.terrain import height_maps
-from ..materials.live.changes import changes
+from ..runtime.state import suppress_updates
 
 
 def run_job(options: Namespace) -> None:
@@ -43,7 +43,7 @@ def run_job(options: Namespace) -> None:
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     check_writable(folder)
-    with changes.unheard(), Outputs(FileSet([source, *files_in_use()]), NOT_OURS) as outputs:
+    with suppress_updates(), Outputs(FileSet([source, *files_in_use()]), NOT_OURS) as outputs:
         outputs.check(blend, replace=True)  # it may be a library that the scene links
         written = []
         if is_stretch:

@@ -19,7 +19,7 @@ from ..blender_io.nodes.copying import remove_unused_copies
 from ..blender_io.nodes.rerouting import all_nodes
 from ..engine.errors import TexAssistError
 from ..engine.progress import Steps, drain
-from ..materials.live.changes import changes
+from ..runtime.scheduler import announce_materials_replaced
 from ..stand_ins.making import dress, members
 from ..stand_ins.slots import is_stand_in
 from . import stack as wiring
@@ -114,7 +114,7 @@ def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
             wiring.set_sliders(layer, "Mapping", sliders)
     wiring.rewire_stack(stack)
     dress(objects, afresh=afresh)
-    changes.everything = True
+    announce_materials_replaced()
     prepare_ground(stack, objects, afresh=afresh)
 
 
@@ -234,7 +234,7 @@ def remove_layers(objects: Sequence[bpy.types.Object]) -> int:
         for obj in leaving:
             obj.texassist.stack = None
         dress(leaving)
-        changes.everything = True
+        announce_materials_replaced()
         bpy.data.batch_remove([stack] * (not stack.users))
         remove_unused_copies()
     return len(layered)

@@ -6,13 +6,14 @@ import numpy as np
 from ..blender_io import stored
 from ..engine.arrays import Bools
 from ..engine.progress import Steps
+from .current import current_session
 from .faces.mesh_writer import BLANK
 from .faces.swaps import guesses_in_example_slots
 from .faces.writing import meshes_of, set_flag, unshared, write_faces
 from .options import options_of
 from .propagation import Objects
 from .selection import editable_faces, surface_around, with_copies
-from .session import Session, current_session
+from .session import Session
 
 
 def fresh_session() -> Session:

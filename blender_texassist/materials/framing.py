@@ -5,9 +5,10 @@ import bmesh
 import numpy as np
 from mathutils import Vector
 
-from .display import display
+from ..runtime.state import state
+from .current import current_session
+from .display import Display
 from .selection import select
-from .session import current_session
 
 
 def show_question(obj: bpy.types.Object, faces: list[int]) -> None:
@@ -18,7 +19,7 @@ def show_question(obj: bpy.types.Object, faces: list[int]) -> None:
     first = survey.owners[obj.session_uid].faces.start
     mask = np.zeros(len(survey.code), np.bool_)
     mask[np.add(faces, first)] = True
-    display.pick((obj.session_uid, faces[0]))
+    state.of(Display).pick((obj.session_uid, faces[0]))
     if bpy.context.mode == "EDIT_MESH" and select(survey, mask):
         bpy.context.view_layer.objects.active = obj
         edited = bmesh.from_edit_mesh(obj.data)

@@ -12,7 +12,7 @@ from ..engine.assign.paper.probes import ProbeSettings
 from ..engine.assign.paper.ranker import MatchSettings
 from ..engine.errors import TexAssistError
 from ..engine.geometry.rays import CasterFactory, EmbreeCaster, embree_available
-from ..properties.preferences import prefers_bvhtree
+from ..runtime.helper_process import PACKAGE
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,13 @@ class Options:
     sources: tuple[Path, ...]
 
 
+def _prefers_bvhtree() -> bool:
+    addon = bpy.context.preferences.addons.get(PACKAGE)
+    return addon is not None and addon.preferences.rays == "BVHTREE"
+
+
 def chosen_caster() -> CasterFactory:
-    return EmbreeCaster if embree_available() and not prefers_bvhtree() else BvhCaster
+    return EmbreeCaster if embree_available() and not _prefers_bvhtree() else BvhCaster
 
 
 def probe_settings(scene: bpy.types.Scene) -> ProbeSettings:

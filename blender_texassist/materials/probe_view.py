@@ -5,7 +5,8 @@ import numpy as np
 
 from ..engine.assign.paper.probes import sample_probes
 from ..engine.progress import Steps
-from .display import display
+from ..runtime.state import state
+from .display import Display
 from .options import chosen_caster, probe_settings
 from .suggestions import solve_now
 
@@ -17,5 +18,5 @@ def show_probes() -> Steps[int]:
     layout = session.analysis.layout
     probes = yield from sample_probes(layout, probe_settings(bpy.context.scene), chosen_caster())
     lifted = layout.to_world(probes.position) + probes.attributes[:, 4:] * 0.01 * layout.unit
-    display.probes = lifted.astype(np.float32), probes.attributes
+    state.of(Display).probes = lifted.astype(np.float32), probes.attributes
     return len(lifted)

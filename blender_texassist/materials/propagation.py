@@ -11,11 +11,12 @@ from ..blender_io.material_content import images
 from ..engine.arrays import Bools
 from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
+from .current import current_session
 from .faces.mesh_writer import BLANK
 from .faces.writing import meshes_of, set_flag, unshared, write_faces
 from .options import Options, options_of
 from .report import Report
-from .session import Session, Solution, current_session
+from .session import Session, Solution
 from .transfer.source_scenes import load_sources, remember_sources
 
 Objects = Sequence[bpy.types.Object] | None

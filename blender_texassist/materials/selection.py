@@ -9,7 +9,8 @@ import numpy as np
 from ..blender_io.meshes.attributes import faces_of
 from ..engine.arrays import Bools
 from ..engine.errors import TexAssistError
-from .display import display
+from ..runtime.state import state
+from .display import Display
 from .faces.survey import Survey
 from .propagation import Objects
 from .session import Session, Solution
@@ -34,7 +35,7 @@ def selected_faces(survey: Survey) -> Bools:
 
 def chosen_faces(session: Session) -> Bools:
     """What a verdict is about: in Object Mode the picked surface, if any; else the selection."""
-    focus = display.focus(bpy.context) if bpy.context.mode == "OBJECT" else None
+    focus = state.of(Display).focus(bpy.context) if bpy.context.mode == "OBJECT" else None
     if focus is not None and session.analysis is not None:
         return with_copies(
             session.survey, surface_around(session, session.survey.face_number(*focus))

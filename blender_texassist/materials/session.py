@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..engine.arrays import Bools, Ints
@@ -12,12 +11,11 @@ from ..engine.assign.analysis import Analysis, analyse
 from ..engine.assign.faces import Choice, choose, find_examples
 from ..engine.assign.ranking import Examples, Lesson, Ranker, Ranking
 from ..engine.progress import Progress, Steps
-from .display import display
 from .faces.palette import Palette, make_palette
 from .faces.survey import Survey
 from .faces.swaps import Standing, interpret_swaps
 from .options import Options
-from .transfer.source_scenes import Source, forget_adoptions, load_sources
+from .transfer.source_scenes import Source, load_sources
 from .uvs.scene_uvs import Texturing
 
 
@@ -146,24 +144,3 @@ class Session:
                     mask = unwanted.setdefault(labels, np.zeros(len(survey.code), np.bool_))
                     mask[faces] |= marked
         return unwanted
-
-
-_current: dict[tuple[int, str], Session] = {}
-
-
-def _key() -> tuple[int, str]:
-    return bpy.context.scene.session_uid, bpy.context.view_layer.name
-
-
-def current_session() -> Session:
-    """The session of the context's view layer. Only one is kept, since each can be large."""
-    if _key() not in _current:
-        _current.clear()
-        _current[_key()] = Session()
-    display.session, display.scene = _current[_key()], _key()[0]
-    return _current[_key()]
-
-
-def forget_sessions() -> None:
-    forget_adoptions()
-    _current.clear()

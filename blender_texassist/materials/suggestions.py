@@ -4,9 +4,10 @@ import bpy
 import numpy as np
 
 from ..engine.progress import Steps
+from .current import current_session
 from .options import options_of
 from .propagation import Objects
-from .session import Session, Solution, current_session
+from .session import Session, Solution
 
 Ranked = list[tuple[bpy.types.Material, float]]
 

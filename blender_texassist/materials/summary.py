@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from .display import Summary, display
+from ..runtime.state import state
+from .display import Display, Summary
 from .session import Session
 
 
 def publish_summary(session: Session) -> None:
     if session.analysis is None or session.solution is None:
-        display.summary = None
+        state.of(Display).summary = None
         return
     survey, faces, palette = session.survey, session.analysis.faces, session.solution.palette
     counted = faces.area * ~survey.ignored.take(faces.face)
@@ -17,6 +18,6 @@ def publish_summary(session: Session) -> None:
     guessed, own = float(share[len(palette.blank)]), share[: len(palette.blank)] * ~palette.blank
     most = survey.codes.material(int(own.argmax())) if own.max() > 0.8 and not guessed else None
     unassigned = max(1.0 - guessed - float(own.sum()), 0.0)
-    display.summary = Summary(
+    state.of(Display).summary = Summary(
         float(own.sum()), guessed, unassigned, most.name_full if most else "", survey.skipped(None)
     )

@@ -5,7 +5,7 @@ from bpy.props import IntProperty, StringProperty
 
 from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
-from ..runtime import kernels as startup
+from ..stretch.kernels import STRETCH
 from .base import InstantOperator, SteppedOperator, counted
 
 
@@ -30,7 +30,7 @@ class TEXASSIST_OT_bake_stretch(SteppedOperator):
 
     bl_idname = "texassist.bake_stretch"
     bl_label = "Bake Stretch"
-    tool = startup.STRETCH
+    kernels = STRETCH
     stopped = "Stopped. The materials are as they were, and the next bake carries on from here"
 
     frame_start: IntProperty(
@@ -72,7 +72,6 @@ class TEXASSIST_OT_remove_stretch(InstantOperator):
 
     bl_idname = "texassist.remove_stretch"
     bl_label = "Remove Stretch Compensation"
-    tool = None
 
     def act(self) -> str:
         from ..stretch.offset_wiring import remove_stretch

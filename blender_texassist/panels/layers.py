@@ -4,11 +4,12 @@ from typing import Any
 
 import bpy
 
+from ..layers.kernels import BAKE, SPREAD
 from ..layers.stack import ISOLINES, field_of, growth_node, masks_of, slider_node, sliders
-from ..materials.display import display
 from ..operators.layers.stack import layered_object
 from ..properties.layers import SOURCE_KINDS
-from ..runtime import kernels as startup
+from ..runtime.jobs import Status
+from ..runtime.state import state
 from .tab import Tab, draw_state, main_row, paragraph
 
 _SOURCE_ICONS = {kind: icon for kind, _, _, icon, _ in SOURCE_KINDS}
@@ -72,8 +73,8 @@ class TEXASSIST_PT_layers(Tab):
         draw_state(
             layout,
             context,
-            {startup.SPREAD, startup.BAKE},
-            display.problems.get(stack.session_uid, "") if stack else "",
+            [SPREAD, BAKE],
+            state.of(Status).problems.get(stack.session_uid, "") if stack else "",
         )
         if not stack:
             return

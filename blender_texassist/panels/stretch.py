@@ -2,9 +2,11 @@
 
 import bpy
 
-from ..materials.display import display
 from ..operators.stretch import stretched_object
-from ..runtime import kernels as startup
+from ..runtime.jobs import Status
+from ..runtime.state import state
+from ..stretch.kernels import STRETCH
+from ..stretch.watcher import Previews
 from .tab import Tab, draw_state, main_row, paragraph
 
 
@@ -33,11 +35,13 @@ class TEXASSIST_PT_stretch(Tab):
             if settings.use_rest_frame:
                 row.prop(settings, "rest_frame", text="")
             layout.row().prop(settings, "preview", expand=True)
-            if settings.preview != "OFF" and (strains := display.strains.get(obj.session_uid)):
+            if settings.preview != "OFF" and (
+                strains := state.of(Previews).strains.get(obj.session_uid)
+            ):
                 layout.label(text=f"Strain: {strains[0]:.1%} before, {strains[1]:.1%} after")
             text = f"Bake Frames {scene.frame_start} to {scene.frame_end}"
             main_row(layout).operator("texassist.bake_stretch", text=text, icon="RENDER_ANIMATION")
-        draw_state(layout, context, {startup.STRETCH}, display.problems.get(obj.session_uid, ""))
+        draw_state(layout, context, [STRETCH], state.of(Status).problems.get(obj.session_uid, ""))
         if settings.baked:
             layout.operator("texassist.remove_stretch", text="Remove Compensation", icon="TRASH")
 

@@ -1,10 +1,13 @@
 """What the panels of the TexAssist tab share."""
 
 import textwrap
+from collections.abc import Sequence
 
 import bpy
 
-from ..materials.display import display
+from ..runtime.jobs import Status
+from ..runtime.kernels import Kernels
+from ..runtime.state import state
 
 
 def paragraph(
@@ -31,11 +34,13 @@ def main_row(layout: bpy.types.UILayout) -> bpy.types.UILayout:
 
 
 def draw_state(
-    layout: bpy.types.UILayout, context: bpy.types.Context, tools: set[str | None], problem: str
+    layout: bpy.types.UILayout, context: bpy.types.Context, kernels: Sequence[Kernels], problem: str
 ) -> None:
-    """The progress of any work on these tools, or else what went wrong."""
-    if busy := next((display.busy[tool] for tool in tools if tool in display.busy), None):
-        layout.progress(factor=busy.done, text=busy.stage)
+    """Draw the progress of any work with these kernels, or else what went wrong."""
+    progress = state.of(Status).progress
+    running = [progress[x] for x in kernels if x in progress]
+    if running:
+        layout.progress(factor=running[0].done, text=running[0].stage)
     elif problem:
         paragraph(layout, context, problem, "ERROR")
 

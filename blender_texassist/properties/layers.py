@@ -14,7 +14,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from .changes import announce_layers, announce_sources
+from ..layers.watcher import on_layers_changed, on_sources_changed
 
 MASK_KINDS = (
     ("Height", "Height", "A band of world heights"),
@@ -39,16 +39,16 @@ def _is_artists(_self: object, material: bpy.types.Material) -> bool:
 class Layer(bpy.types.PropertyGroup):
     number: IntProperty(description="Names its nodes and its paint, and never changes")
     material: PointerProperty(
-        name="Material", type=bpy.types.Material, poll=_is_artists, update=announce_layers
+        name="Material", type=bpy.types.Material, poll=_is_artists, update=on_layers_changed
     )
-    show: BoolProperty(name="Show", default=True, update=announce_layers)
+    show: BoolProperty(name="Show", default=True, update=on_layers_changed)
     blend: EnumProperty(
         name="Blend",
         items=(
             ("SHARE", "Share", "Share the ground with the other such layers, leaving no gap", 0),
             ("COVER", "Cover", "Lie over the layers before it", 1),
         ),
-        update=announce_layers,
+        update=on_layers_changed,
     )
     mapping: EnumProperty(
         name="Mapping",
@@ -57,12 +57,12 @@ class Layer(bpy.types.PropertyGroup):
             ("TOP", "From Above", "Project its UVs down the world's Z axis", 1),
             ("TRIPLANAR", "Triplanar", "Project its UVs along all three axes, for cliffs", 2),
         ),
-        update=announce_layers,
+        update=on_layers_changed,
     )
     flows: BoolProperty(
         name="Flow",
         description="Run away from the sources as the animation plays",
-        update=announce_layers,
+        update=on_layers_changed,
     )
     field: IntProperty(description="The number of the field that it spreads on, or 0")
     is_painted: BoolProperty()
@@ -71,9 +71,9 @@ class Layer(bpy.types.PropertyGroup):
 class Source(bpy.types.PropertyGroup):
     number: IntProperty(description="Names the attributes of a selection")
     kind: EnumProperty(items=SOURCE_KINDS)
-    object: PointerProperty(name="Object", type=bpy.types.Object, update=announce_sources)
+    object: PointerProperty(name="Object", type=bpy.types.Object, update=on_sources_changed)
     material: PointerProperty(
-        name="Material", type=bpy.types.Material, poll=_is_artists, update=announce_sources
+        name="Material", type=bpy.types.Material, poll=_is_artists, update=on_sources_changed
     )
 
 
@@ -85,7 +85,7 @@ class Field(bpy.types.PropertyGroup):
         description="Cross to loose parts and other objects that are this near",
         min=0.0,
         subtype="DISTANCE",
-        update=announce_sources,
+        update=on_sources_changed,
     )
     detail: IntProperty(
         name="Detail",
@@ -93,12 +93,12 @@ class Field(bpy.types.PropertyGroup):
         default=1,
         min=1,
         max=4,
-        update=announce_sources,
+        update=on_sources_changed,
     )
     speed_map: StringProperty(
         name="Speed Map",
         description="An attribute: white speeds the front, black slows it, mid-grey does neither",
-        update=announce_sources,
+        update=on_sources_changed,
     )
     speed_contrast: FloatProperty(
         name="Contrast",
@@ -106,12 +106,12 @@ class Field(bpy.types.PropertyGroup):
         default=4.0,
         min=1.0,
         max=100.0,
-        update=announce_sources,
+        update=on_sources_changed,
     )
     show_isolines: BoolProperty(
         name="Isolines",
         description="Show lines of equal distance in place of the materials",
-        update=announce_layers,
+        update=on_layers_changed,
     )
     image: PointerProperty(type=bpy.types.Image)
     problem: StringProperty(description="What the last solve found wrong with a source")

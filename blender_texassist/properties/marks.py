@@ -6,7 +6,7 @@ Files store an enum by its number, so the numbers never change.
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
-from .changes import announce
+from ..materials.live.watcher import on_setting_changed
 from .stretch import Stretch
 
 
@@ -14,7 +14,7 @@ class CollectionMarks(bpy.types.PropertyGroup):
     ignore: BoolProperty(
         name="Ignore Collection",
         description="Its objects are neither examples nor targets",
-        update=announce,
+        update=on_setting_changed,
     )
 
 
@@ -26,7 +26,7 @@ class ObjectMarks(bpy.types.PropertyGroup):
             ("ALWAYS", "Always Use", "Used even as a Boolean cutter or shown as wire", 1),
             ("NEVER", "Ignore", "Its faces are neither examples nor targets", 2),
         ),
-        update=announce,
+        update=on_setting_changed,
     )
     stack: PointerProperty(name="Layers", type=bpy.types.NodeTree)
     stretch: PointerProperty(type=Stretch)
@@ -46,7 +46,7 @@ class MaterialMarks(bpy.types.PropertyGroup):
             ("LOCAL", "Never Propagate", "Its faces keep it, and no other face gets it", 1),
             ("PLACEHOLDER", "Placeholder", "Its faces count as having no material", 2),
         ),
-        update=announce,
+        update=on_setting_changed,
     )
     tile_size: FloatProperty(
         name="Tile Size",

@@ -13,13 +13,13 @@ from bpy.props import (
     StringProperty,
 )
 
-from .changes import announce
+from ..materials.live.watcher import on_setting_changed
 
 
 def _length(name: str, description: str) -> Any:
     description += ". 0 takes it from the scene"
     return FloatProperty(
-        name=name, description=description, min=0.0, subtype="DISTANCE", update=announce
+        name=name, description=description, min=0.0, subtype="DISTANCE", update=on_setting_changed
     )
 
 
@@ -31,7 +31,7 @@ class BorrowedMaterial(bpy.types.PropertyGroup):
 
 class SourceFile(bpy.types.PropertyGroup):
     materials: CollectionProperty(type=BorrowedMaterial)
-    filepath: StringProperty(name="Source", subtype="FILE_PATH", update=announce)
+    filepath: StringProperty(name="Source", subtype="FILE_PATH", update=on_setting_changed)
 
 
 class SceneSettings(bpy.types.PropertyGroup):
@@ -41,7 +41,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     live: BoolProperty(
         name="Live",
         description="Update the guesses whenever a face's material changes",
-        update=announce,
+        update=on_setting_changed,
     )
     method: EnumProperty(
         name="Method",
@@ -49,7 +49,7 @@ class SceneSettings(bpy.types.PropertyGroup):
             ("LEARNED", "Learned", "A small network weighs shape, place and neighbours", 0),
             ("PAPER", "Paper", "Probe matching, as in Assisted Texture Assignment", 1),
         ),
-        update=announce,
+        update=on_setting_changed,
     )
     scope: EnumProperty(
         name="Scope",
@@ -59,9 +59,11 @@ class SceneSettings(bpy.types.PropertyGroup):
             ("COLLECTION", "Collection", "The meshes of one collection", 1),
             ("SELECTION", "Selection", "The selected meshes", 2),
         ),
-        update=announce,
+        update=on_setting_changed,
     )
-    collection: PointerProperty(name="Collection", type=bpy.types.Collection, update=announce)
+    collection: PointerProperty(
+        name="Collection", type=bpy.types.Collection, update=on_setting_changed
+    )
     sources: CollectionProperty(type=SourceFile)
     threshold: FloatProperty(
         name="Least Confidence",
@@ -69,28 +71,28 @@ class SceneSettings(bpy.types.PropertyGroup):
         min=0.0,
         max=1.0,
         subtype="FACTOR",
-        update=announce,
+        update=on_setting_changed,
     )
     vary_copies: BoolProperty(
         name="Let Copies Differ",
         description="Rank each linked duplicate by its own place, using object-linked slots",
-        update=announce,
+        update=on_setting_changed,
     )
     make_uvs: BoolProperty(
         name="Make Missing UVs",
         description="Give world-aligned UVs to examples and guesses whose UVs have no area",
         default=True,
-        update=announce,
+        update=on_setting_changed,
     )
     turn_uvs: BoolProperty(
         name="Turn to Fit",
         description="Turn new UVs by 90 degrees where that fits the image's aspect better",
-        update=announce,
+        update=on_setting_changed,
     )
     overlay: BoolProperty(
         name="Overlay",
         description="Show examples, guesses by confidence, and unassigned faces in the viewport",
-        update=announce,
+        update=on_setting_changed,
     )
     probe_attribute: EnumProperty(
         name="Attribute",
@@ -117,7 +119,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         default=0.1,
         min=0.0,
         soft_max=2.0,
-        update=announce,
+        update=on_setting_changed,
     )
     tau: FloatProperty(
         name="Tau",
@@ -125,7 +127,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         default=1.0,
         min=0.0,
         soft_max=2.0,
-        update=announce,
+        update=on_setting_changed,
     )
     rounds: IntProperty(
         name="Neighbour Rounds",
@@ -133,5 +135,5 @@ class SceneSettings(bpy.types.PropertyGroup):
         default=3,
         min=0,
         max=20,
-        update=announce,
+        update=on_setting_changed,
     )

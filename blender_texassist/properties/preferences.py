@@ -3,11 +3,11 @@
 import bpy
 from bpy.props import EnumProperty
 
-ADDON = __package__.rpartition(".")[0]
+from ..runtime.helper_process import PACKAGE
 
 
 class Preferences(bpy.types.AddonPreferences):
-    bl_idname = ADDON
+    bl_idname = PACKAGE
 
     rays: EnumProperty(
         name="Rays",
@@ -21,14 +21,9 @@ class Preferences(bpy.types.AddonPreferences):
         self.layout.row().prop(self, "rays", expand=True)
 
 
-def prefers_bvhtree() -> bool:
-    addon = bpy.context.preferences.addons.get(ADDON)
-    return addon is not None and addon.preferences.rays == "BVHTREE"
-
-
 def preferences() -> Preferences:
     """For scripts, which may have imported the package rather than enabled the extension."""
     addons = bpy.context.preferences.addons
-    if ADDON not in addons:
-        addons.new().module = ADDON
-    return addons[ADDON].preferences
+    if PACKAGE not in addons:
+        addons.new().module = PACKAGE
+    return addons[PACKAGE].preferences

@@ -10,7 +10,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from .changes import announce_preview
+from ..stretch.watcher import on_preview_changed
 
 
 class OffsetImage(bpy.types.PropertyGroup):
@@ -23,14 +23,14 @@ class Stretch(bpy.types.PropertyGroup):
         name="Mask",
         description="White where the texture is rigid, and grey where it is partly so",
         type=bpy.types.Image,
-        update=announce_preview,
+        update=on_preview_changed,
     )
     use_rest_frame: BoolProperty(
         name="Rest Frame",
         description="The texture looks right at this frame, and not on the undeformed mesh",
-        update=announce_preview,
+        update=on_preview_changed,
     )
-    rest_frame: IntProperty(name="Rest Frame", default=1, update=announce_preview)
+    rest_frame: IntProperty(name="Rest Frame", default=1, update=on_preview_changed)
     preview: EnumProperty(
         name="Preview",
         description="What the viewport shows while you pose. Renders show only the bake",
@@ -40,7 +40,7 @@ class Stretch(bpy.types.PropertyGroup):
             ("BEFORE", "Before", "Strain without compensation: blue is none, and red 30%", 2),
             ("AFTER", "After", "The strain that is left: blue is none, and red 30%", 3),
         ),
-        update=announce_preview,
+        update=on_preview_changed,
     )
     baked: CollectionProperty(type=OffsetImage)
     offsets: PointerProperty(type=bpy.types.NodeTree, description="The group that reads the images")

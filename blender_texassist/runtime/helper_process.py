@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-_PACKAGE = __name__.rsplit(".", 2)[0]
+PACKAGE = __name__.rsplit(".", 2)[0]
 _BOOT = """
 import importlib, os, bpy, addon_utils
 names = "PACKAGE", "MODULE", "ARGUMENT"
@@ -19,7 +19,7 @@ importlib.import_module(package + module).main(argument)
 
 def start_helper(module: str, argument: str, log: Path) -> "subprocess.Popen[bytes]":
     """Call main(argument) of `module`, such as ".cli.batch.worker"."""
-    environment = {"PACKAGE": _PACKAGE, "MODULE": module, "ARGUMENT": argument}
+    environment = {"PACKAGE": PACKAGE, "MODULE": module, "ARGUMENT": argument}
     environment = os.environ | {f"TEXASSIST_{name}": value for name, value in environment.items()}
     environment |= dict.fromkeys(("TMPDIR", "TEMP"), str(log.parent))  # in case it is killed
     blender = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
@@ -34,7 +34,7 @@ def start_helper(module: str, argument: str, log: Path) -> "subprocess.Popen[byt
             "--python-expr",
             _BOOT,
         ]
-    if "." not in _PACKAGE:  # a checkout is found only where this process found it
+    if "." not in PACKAGE:  # a checkout is found only where this process found it
         paths = (str(Path(__file__).parents[2]), environment.get("PYTHONPATH"))
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         command[1:1] = ["--python-use-system-env"] if blender else []

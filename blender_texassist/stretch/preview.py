@@ -12,8 +12,7 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Progress, Steps
 from ..engine.stretch.drawing import draw
 from ..engine.stretch.solver import Solver
-from ..materials.display import display
-from ..materials.live.changes import caches
+from ..runtime.state import state
 from .mask_tiles import Mask
 from .offset_wiring import stretch_settings, wire
 from .rest_pose import Rest, check_not_empty
@@ -25,14 +24,17 @@ class _Preview(NamedTuple):
     pixels: Floats
 
 
-_previews: dict[int, _Preview] = {}  # by the object's session_uid
-caches.append(_previews)
+class _Prepared(dict[int, _Preview]):
+    """A part of the state: each object's preview, by its session_uid."""
 
 
-def start_preview(obj: bpy.types.Object) -> Steps[None]:
+Strains = tuple[float, float]  # the mean over the features, before and after compensation
+
+
+def start_preview(obj: bpy.types.Object) -> Steps[Strains]:
     """Also after a change to the mask, the mesh or the settings."""
     settings = stretch_settings(obj)
-    _previews.pop(obj.session_uid, None)
+    state.of(_Prepared).pop(obj.session_uid, None)
     editable_meshes([obj])
     if settings.mask is None:
         raise TexAssistError(
@@ -51,16 +53,15 @@ def start_preview(obj: bpy.types.Object) -> Steps[None]:
     image = new_image(f"{obj.name} preview", width, height, "FLOAT")
     rest.describe(obj, {0: image}, stored.PREVIEW_PAGE)
     wire(obj, preview=image)
-    _previews[obj.session_uid] = _Preview(rest, solvers, rest.blank_book())
-    yield from follow_pose(obj)
+    state.of(_Prepared)[obj.session_uid] = _Preview(rest, solvers, rest.blank_book())
+    return (yield from follow_pose(obj))
 
 
-def follow_pose(obj: bpy.types.Object) -> Steps[None]:
+def follow_pose(obj: bpy.types.Object) -> Steps[Strains]:
     settings = obj.texassist.stretch
-    if obj.session_uid not in _previews or settings.preview_image is None:
-        yield from start_preview(obj)
-        return
-    rest, solvers, pixels = _previews[obj.session_uid]
+    if obj.session_uid not in state.of(_Prepared) or settings.preview_image is None:
+        return (yield from start_preview(obj))
+    rest, solvers, pixels = state.of(_Prepared)[obj.session_uid]
     pose, before, after, weight = rest.pose(obj), 0.0, 0.0, 0.0
     for number, solver in solvers.items():
         solution = solver.solve(pose)
@@ -71,4 +72,4 @@ def follow_pose(obj: bpy.types.Object) -> Steps[None]:
             )
         draw(solver, solution, rest.layout, number, pixels)
     show_pixels(settings.preview_image, pixels)
-    display.strains[obj.session_uid] = before / weight, after / weight
+    return before / weight, after / weight

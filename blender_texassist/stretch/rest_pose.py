@@ -16,13 +16,18 @@ from ..engine.arrays import Floats
 from ..engine.errors import TexAssistError
 from ..engine.stretch.pages import Layout, UvMesh, lay_out
 from ..engine.stretch.solver import Solver, prepare
-from ..materials.live.changes import caches
+from ..runtime.state import state
 from .mask_tiles import Mask
 
 _MOST_KEPT_POINTS = 600_000  # of all kept pages; about a kilobyte each
-_solvers: OrderedDict[tuple[int, int, int], Solver | None] = OrderedDict()
-_layouts: dict[tuple[int, tuple[int, int], str], Layout] = {}  # only the latest
-caches.extend((_solvers, _layouts))
+
+
+class _Solvers(OrderedDict[tuple[int, int, int], Solver | None]):
+    """A part of the state: the pages' solvers, with the last used at the end."""
+
+
+class _Layouts(dict[tuple[int, tuple[int, int], str], Layout]):
+    """A part of the state: the latest layout, by what it was made from."""
 
 
 class Rest:
@@ -46,15 +51,16 @@ class Rest:
                 bpy.context.scene.frame_set(frame)
                 self._read(obj, evaluated(obj).data)
         self.key = zlib.crc32(self.points.data, zlib.crc32(self.mesh.uv.data, self._topology[2]))
-        if (wanted := (self.key, mask_size, mask.source)) not in _layouts:
-            _layouts.clear()
+        layouts = state.of(_Layouts)
+        if (wanted := (self.key, mask_size, mask.source)) not in layouts:
+            layouts.clear()
             try:
-                _layouts[wanted] = lay_out(
+                layouts[wanted] = lay_out(
                     self.mesh, self.points, mask_size, is_udim=mask.source == "TILED"
                 )
             except TexAssistError as error:
                 raise TexAssistError(f'"{obj.name}": {error}') from None
-        self.layout = _layouts[wanted]
+        self.layout = layouts[wanted]
         self._shifts = self.layout.shifts(self.mesh, self._topology[1])
         # Changes with where the offsets lie in their images; the key, with what they are.
         self.arrangement = zlib.crc32(self._shifts.data, zlib.crc32(self.layout.scale().data))
@@ -87,15 +93,16 @@ class Rest:
         page = self.layout.pages[number]
         greys = mask.under(page.tile, page.origin, page.size, self.layout.density)
         key = self.key, number, zlib.crc32(np.ascontiguousarray(greys).data, self.arrangement)
-        if key not in _solvers:
-            _solvers[key] = prepare(self.mesh, self.points, self.layout, page, greys)
-        _solvers.move_to_end(key)
+        solvers = state.of(_Solvers)
+        if key not in solvers:
+            solvers[key] = prepare(self.mesh, self.points, self.layout, page, greys)
+        solvers.move_to_end(key)
         while (
-            len(_solvers) > 1
-            and sum(len(x.points) for x in _solvers.values() if x) > _MOST_KEPT_POINTS
+            len(solvers) > 1
+            and sum(len(x.points) for x in solvers.values() if x) > _MOST_KEPT_POINTS
         ):
-            _solvers.popitem(last=False)
-        return _solvers[key], key[2]
+            solvers.popitem(last=False)
+        return solvers[key], key[2]
 
     def blank_book(self) -> Floats:
         return np.zeros((*self.layout.book_size[::-1], 4), np.float32)

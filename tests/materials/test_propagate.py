@@ -8,7 +8,7 @@ from blender_texassist.api import TexAssistError
 from blender_texassist.blender_io.meshes.bvh import BvhCaster
 from blender_texassist.engine.geometry.rays import EmbreeCaster
 from blender_texassist.materials import options
-from blender_texassist.materials.session import current_session
+from blender_texassist.materials.current import current_session
 from blender_texassist.properties.preferences import preferences
 from tests.building import (
     BLANK,

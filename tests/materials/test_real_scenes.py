@@ -8,10 +8,11 @@ import pytest
 import blender_texassist
 from blender_texassist import api
 from blender_texassist.blender_io import stored
-from blender_texassist.materials.display import display
+from blender_texassist.materials.current import current_session
+from blender_texassist.materials.display import Display
 from blender_texassist.materials.faces import placements
-from blender_texassist.materials.session import current_session
 from blender_texassist.materials.summary import publish_summary
+from blender_texassist.runtime.state import state
 from tests.building import (
     BLANK,
     HOUSE,
@@ -64,7 +65,7 @@ def test_a_blockout_material_is_offered_as_a_placeholder():
     house(), (grey := give(box(at=(30, 0, 0), size=(20, 20, 30)), range(6), "Grey"))
     api.propagate()
     publish_summary(current_session())
-    bpy.ops.texassist.mark_placeholder(material=display.summary.lone_material)
+    bpy.ops.texassist.mark_placeholder(material=state.of(Display).summary.lone_material)
     api.propagate()
     assert "Grey" not in shown(grey)
     api.clear_guesses()

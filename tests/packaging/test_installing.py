@@ -43,13 +43,15 @@ def test_warming_up_compiles_all_that_real_work_needs(tmp_path):
     code = """
 import gc, numba, bpy
 from blender_texassist import api
-from blender_texassist.runtime import kernels as startup
+from blender_texassist.layers.kernels import BAKE, SPREAD
+from blender_texassist.materials.kernels import ASSIGN
+from blender_texassist.stretch.kernels import STRETCH
 from tests.building import *
 def compiled():
     kernels = (x for x in gc.get_objects() if isinstance(x, numba.core.registry.CPUDispatcher))
     ours = (x for x in kernels if "texassist" in x.__module__)
     return {(x.__name__, str(signature)) for x in ours for signature in x.signatures}
-new_file(), house(), api.register(), startup.main("assign")
+new_file(), house(), api.register(), ASSIGN.load()
 import sys; api.save_style(sys.argv[1])
 before = compiled()
 for method in ("LEARNED", "PAPER"):
@@ -60,8 +62,8 @@ assert compiled() == before, compiled() - before
 
 from benchmarks.cloths import discs
 from tests.looking import glowing, ground, picture
-for tool in ("bake", "spread", "stretch"):
-    startup.main(tool)
+for kernels in (BAKE, SPREAD, STRETCH):
+    kernels.load()
 before = compiled()
 new_file()
 obj, mask = ground(count=5), picture("Mask", discs(256, 3))

@@ -21,6 +21,11 @@ def part(name):
     return import_module(f"{PACKAGE}.{name}")
 
 
+def state_of(module, kind):
+    """A part of the add-on's state. Opening a file replaces it."""
+    return part("runtime.state").state.of(getattr(part(module), kind))
+
+
 def window():
     return bpy.context.window_manager.windows[0]
 
@@ -90,7 +95,7 @@ def settle(seconds=30):
     yield
     yield from until(
         lambda: (
-            not any(bpy.app.timers.is_registered(x.tick) for x in part("runtime.scheduler")._PARTS)
+            not bpy.app.timers.is_registered(part("runtime.scheduler").tick)
             and not window().modal_operators
         ),
         seconds,

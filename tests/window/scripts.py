@@ -27,6 +27,7 @@ from tests.window.driver import (
     settle,
     show_tab,
     start,
+    state_of,
     undo,
     window,
 )
@@ -99,8 +100,8 @@ def first_use_keeps_the_window_alive():
     yield from street(live=False)
     yield from screenshot("empty")
     press_button("propagate")
-    display, longest, last = part("materials.display").display, 0.0, time.monotonic()
-    while display.busy.get("assign") == part("runtime.kernels").COMPILING:
+    longest, last = 0.0, time.monotonic()
+    while part("runtime.kernels").COMPILING in state_of("runtime.jobs", "Status").progress.values():
         longest, last = max(longest, time.monotonic() - last), time.monotonic()
         yield
     yield from settle(300)
@@ -186,13 +187,12 @@ def the_tool_assigns_picks_steps_confirms_and_rejects():
             yield from press(key, **modifiers)
         yield from settle()
 
-    display = part("materials.display").display
     yield from street()
     with in_view():
         bpy.ops.wm.tool_set_by_id(name="texassist.assign")
     yield from do((5, 0, 3))
     yield from do((10, 0, 3))
-    assert display.hovered == (thing("C").session_uid, 5)
+    assert state_of("materials.display", "Display").hovered == (thing("C").session_uid, 5)
     yield from do((0, -1, 1), "E")
     assert bpy.context.scene.texassist.material.name == "Brick"
     settings = bpy.context.scene.texassist
@@ -231,14 +231,14 @@ def a_question_is_framed_and_probes_are_shown():
     assert guessed(thing("Odd")).count(False) == 1
     press_button("toggle_probes")
     yield from settle()
-    assert len(part("materials.display").display.probes[0]) > 1000
+    assert len(state_of("materials.display", "Display").probes[0]) > 1000
     yield from screenshot("probes")
     press_button("toggle_probes")
 
 
 def it_sleeps_during_a_drag_and_playback():
     yield from street()
-    session = part("materials.display").display.session
+    session = part("materials.current").existing_session(bpy.context.scene)
     thing("C").select_set(True)
     revision = session.revision
     yield from press("G")
@@ -339,7 +339,7 @@ def random_walk():
         history.append(found)
     before = state()
     bpy.context.scene.texassist.live = False
-    part("materials.session").forget_sessions()
+    part("materials.current").forget_sessions()
     with in_view():
         assert part("api").propagate().changed == 0
     assert state() == before

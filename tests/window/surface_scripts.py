@@ -19,6 +19,7 @@ from tests.window.driver import (
     screenshot,
     settle,
     show_tab,
+    state_of,
     undo,
     until,
 )
@@ -133,12 +134,12 @@ def spotted_sheet():
 
 def the_stretch_preview_follows_a_pose_and_a_bake_can_be_stopped():
     name = yield from alone(spotted_sheet, "STRETCH")
-    display, obj = part("materials.display").display, bpy.data.objects[name]
+    previews, obj = state_of("stretch.watcher", "Previews"), bpy.data.objects[name]
     obj.texassist.stretch.preview = "AFTER"
     yield from settle(200)
     obj.data.shape_keys.key_blocks[1].value = 1.0
-    yield from until(lambda: display.strains[obj.session_uid][0] > 0.49)
-    assert display.strains[obj.session_uid][1] < 0.005
+    yield from until(lambda: previews.strains[obj.session_uid][0] > 0.49)
+    assert previews.strains[obj.session_uid][1] < 0.005
     yield from screenshot("stretch")
     obj.texassist.stretch.preview = "OFF"
     yield from settle()

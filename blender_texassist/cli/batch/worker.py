@@ -16,11 +16,11 @@ from ...blender_io.files.scene_files import open_file, start_empty, write_scene
 from ...blender_io.rendering import render_overview
 from ...engine.errors import TexAssistError
 from ...engine.progress import drain
-from ...materials.live.changes import changes
 from ...materials.options import source_path
 from ...materials.propagation import propagate, transfer
 from ...materials.transfer.replacing import materials_stripped
 from ...materials.transfer.source_scenes import load_sources
+from ...runtime.state import state
 from .plan import Job
 from .reports import NOT_OURS, Result, read_report, write_report
 from .running import Batch, failure, write_message
@@ -32,7 +32,7 @@ def main(log: str) -> None:
     batch = Batch(**order["batch"] | {"sources": tuple(map(Path, order["batch"]["sources"]))})
     paths = bpy.context.preferences.filepaths
     paths.use_scripts_auto_execute, paths.save_version, paths.file_preview_type = False, 0, "NONE"
-    changes.muted = True  # a file may have been saved in live mode
+    state.updates_suppressed = True  # a file may have been saved in live mode
     start_empty()
     try:
         sources = load_sources(batch.sources)

@@ -25,7 +25,7 @@ from ...engine.errors import TexAssistError
 from ...engine.progress import Progress, Steps, drain
 from ...engine.spread.geodesic_mesh import Origins
 from ...engine.spread.refined_mesh import Coat, Meshes
-from ...materials.live.changes import caches
+from ...runtime.state import state
 from ...stand_ins.making import members
 from ..stack import Field, farthest_shown, rewire_stack
 from .sources import joined, problem_with, source_origins
@@ -93,8 +93,8 @@ class _Prepared:
     origins: dict[int, Origins] | None = None  # of each source, once the field is stored
 
 
-_prepared: dict[tuple[int, int], _Prepared] = {}
-caches.append(_prepared)
+class _PreparedFields(dict[tuple[int, int], _Prepared]):
+    """A part of the state: by the stack's session_uid and the field's number."""
 
 
 def _prepare(field: Field, objects: Sequence[bpy.types.Object]) -> _Prepared:
@@ -103,17 +103,16 @@ def _prepare(field: Field, objects: Sequence[bpy.types.Object]) -> _Prepared:
     key, name = 0, (field.id_data.session_uid, field.number)
     for array in arrays:
         key = key if array is None else zlib.crc32(array.data, key)
-    if name not in _prepared or _prepared[name].key != key:
+    kept = state.of(_PreparedFields)
+    if name not in kept or kept[name].key != key:
         live = {(x.session_uid, y.number) for x in bpy.data.node_groups for y in x.texassist.fields}
-        for gone in _prepared.keys() - live:
-            del _prepared[gone]
+        for gone in kept.keys() - live:
+            del kept[gone]
         coat = Coat(meshes, field.detail, field.gap, slowness)
         if coat.texels is not None:
             check_side(max(coat.texels.size), f'The image of the field "{field.name}"')
-        _prepared[name] = _Prepared(
-            key, coat, meshes.points, np.array([matrix_of(x) for x in objects])
-        )
-    return _prepared[name]
+        kept[name] = _Prepared(key, coat, meshes.points, np.array([matrix_of(x) for x in objects]))
+    return kept[name]
 
 
 def solve_field(field: Field) -> Steps[str]:
@@ -144,7 +143,7 @@ def follow_drag(stack: bpy.types.NodeTree, moved: set[int]) -> None:
         return  # a changed surface takes too long to prepare, and waits for the release
     for field in stack.texassist.fields:
         dragged = [x for x in field.sources if x.object and x.object.session_uid in moved]
-        prepared = _prepared.get((stack.session_uid, field.number))
+        prepared = state.of(_PreparedFields).get((stack.session_uid, field.number))
         if not dragged:
             continue
         if (

@@ -10,14 +10,17 @@ from ...blender_io import stored
 from ...blender_io.meshes.attributes import ObjectModeFaces
 from ...blender_io.meshes.mesh_values import all_evaluated, in_world, matrix_of, read_values
 from ...blender_io.meshes.shapes import positions
-from ...materials.live.changes import caches
+from ...runtime.state import state
 from ...stand_ins.making import members
 from ..stack import Field
 from .source_places import curve_segments
 
-# Undo puts back the attributes and the checksum, and leaves the pixels of an image as they are.
-_shown: dict[tuple[int, int], str] = {}
-caches.append(_shown)
+
+class _Shown(dict[tuple[int, int], str]):
+    """A part of the state: the checksum of what each field's image shows.
+
+    Undo puts back the attributes and the stored checksum, and leaves the pixels as they are.
+    """
 
 
 def is_in_scene(obj: bpy.types.Object | None) -> bool:
@@ -30,7 +33,7 @@ def source_objects(field: Field) -> list[bpy.types.Object]:
 
 
 def note_solved(field: Field, checksum: str) -> None:
-    field.solved_for = _shown[field.id_data.session_uid, field.number] = checksum
+    field.solved_for = state.of(_Shown)[field.id_data.session_uid, field.number] = checksum
 
 
 def stale_fields(stack: bpy.types.NodeTree) -> list[Field]:
@@ -40,7 +43,7 @@ def stale_fields(stack: bpy.types.NodeTree) -> list[Field]:
         for x in (stack.texassist.fields if objects else ())
         if not checksum_of(x, objects)
         == x.solved_for
-        == _shown.get((stack.session_uid, x.number), x.solved_for)
+        == state.of(_Shown).get((stack.session_uid, x.number), x.solved_for)
     ]
 
 

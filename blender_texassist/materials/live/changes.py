@@ -1,26 +1,29 @@
-"""What has changed since TexAssist last looked. Cheap to import, and cheap to tell."""
+"""What has changed since the Materials tool last read the scene. Cheap to import."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
+
+_UNSEEN = frozenset({"CAMERA", "LIGHT", "EMPTY", "ARMATURE", "LATTICE", "LIGHT_PROBE", "SPEAKER"})
 
 
 @dataclass
 class Changes:
-    pending: bool = False
-    everything: bool = True
-    objects: set[int] = field(default_factory=set)  # session_uids
+    """A part of the state: `state.of(Changes)`."""
+
+    pending: bool = True  # an update is called for
+    everything: bool = True  # the next one has to read the whole scene
+    objects: set[int] = field(default_factory=set)  # else only these, by session_uid
     by_undo: bool = False
-    object_count: int = 0
-    muted: bool = False
+    object_count: int = 0  # of the scene, at the last take()
+    is_updating: bool = False  # an update has taken the changes, and is not finished
 
     def note_everything(self) -> None:
-        self.pending = self.everything = True
+        self.pending = True
+        self.everything = True
 
     def note(self, depsgraph: bpy.types.Depsgraph) -> None:
+        """Note those of the depsgraph's updates that could change a guess."""
         for update in depsgraph.updates:
             block = update.id
             if isinstance(block, bpy.types.Object):
@@ -30,39 +33,26 @@ class Changes:
                     self.pending = True
                     self.objects.add(block.original.session_uid)
             elif isinstance(block, bpy.types.Material):
-                # Only these can stop being a placeholder, or a duplicate of another.
-                self.pending |= (
-                    block.name == "Material"
-                    or block.name[-4:-3] == "."
-                    or f"{block.name}.001" in bpy.data.materials
-                )
-            elif isinstance(block, bpy.types.Collection) or (
-                isinstance(block, bpy.types.Scene)
-                and len(block.original.objects) != self.object_count
-            ):
+                self.pending |= _may_be_placeholder_or_duplicate(block)
+            elif isinstance(block, bpy.types.Collection) or self._has_other_objects(block):
                 self.note_everything()
 
+    def _has_other_objects(self, block: bpy.types.ID) -> bool:
+        is_scene = isinstance(block, bpy.types.Scene)
+        return is_scene and len(block.original.objects) != self.object_count
+
     def take(self) -> set[int] | None:
-        """The objects that changed, or None for everything."""
+        """Return the objects that changed, or None for everything, and start a new list."""
         changed = None if self.everything else self.objects
-        self.pending = self.everything = False
-        self.objects, self.object_count = set(), len(bpy.context.scene.objects)
+        self.pending = False
+        self.everything = False
+        self.objects = set()
+        self.object_count = len(bpy.context.scene.objects)
         return changed
 
-    @contextmanager
-    def unheard(self) -> Iterator[None]:
-        """For TexAssist's own writes. The artist's, made before, are still heard."""
-        was_muted, self.muted = self.muted, True
-        try:
-            yield
-        finally:
-            self.let_blender_catch_up()
-            self.muted = was_muted
 
-    def let_blender_catch_up(self) -> None:
-        bpy.context.view_layer.update()
-
-
-_UNSEEN = frozenset({"CAMERA", "LIGHT", "EMPTY", "ARMATURE", "LATTICE", "LIGHT_PROBE", "SPEAKER"})
-changes = Changes()
-caches: list[dict[Any, Any]] = []  # of the open file, to be emptied when it is closed
+def _may_be_placeholder_or_duplicate(material: bpy.types.Material) -> bool:
+    """Say whether editing a material's nodes could change what it counts as."""
+    is_numbered = material.name[-4:-3] == "."
+    has_numbered_copy = f"{material.name}.001" in bpy.data.materials
+    return material.name == "Material" or is_numbered or has_numbered_copy

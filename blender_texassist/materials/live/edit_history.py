@@ -16,10 +16,11 @@ import numpy as np
 
 from ...blender_io import stored
 from ...engine.arrays import Bools, Ints
+from ...runtime.state import state
+from ..current import current_session
 from ..faces.mesh_writer import BLANK
 from ..faces.survey import Survey
 from ..faces.writing import write_faces
-from ..session import current_session
 
 _MOST_STEPS = 256  # Blender's own limit on undo steps
 _numbers = itertools.count(random.randrange(1, 2**30))  # apart from those saved in the file
@@ -60,9 +61,6 @@ class Journal:
         return path
 
 
-journal = Journal()
-
-
 def edited_meshes() -> list[bpy.types.Mesh]:
     active = bpy.context.view_layer.objects.active
     if active is None or active.mode != "EDIT" or active.type != "MESH":
@@ -78,7 +76,9 @@ def step_of(mesh: bpy.types.Mesh) -> int:
 
 def mark_step(meshes: list[bpy.types.Mesh]) -> int:
     """Begin a new step, and return its number."""
-    number, previous = next(_numbers), max(map(step_of, meshes))
+    journal = state.of(Journal)
+    number = next(_numbers)
+    previous = max(map(step_of, meshes))
     for mesh in meshes:
         faces = bmesh.from_edit_mesh(mesh).faces
         layer = faces.layers.int.get(stored.STEP) or faces.layers.int.new(stored.STEP)
@@ -122,12 +122,14 @@ def recorded() -> Iterator[None]:
             )
             edits.append(Edit(uid, span.stop - span.start, faces, *sides))
     if edits:
-        journal.steps[mark_step(edited_meshes())].edits.extend(edits)
+        step = mark_step(edited_meshes())
+        state.of(Journal).steps[step].edits.extend(edits)
 
 
 def follow_undo() -> None:
     """Bring the other meshes to the step that the edited ones are now at."""
     meshes = edited_meshes()
+    journal = state.of(Journal)
     if not meshes or not journal.steps:
         return
     here, there = journal.path(journal.at), journal.path(step := max(map(step_of, meshes)))

@@ -12,12 +12,13 @@ import numpy as np
 from ...blender_io import stored
 from ...blender_io.meshes.attributes import faces_of
 from ...engine.arrays import Bools
+from ...runtime.state import state
 from ..decisions import confirm
 from ..faces.mesh_state import MeshState
 from ..faces.writing import write_faces
 from ..selection import objects_being_edited, with_copies
 from ..session import Session
-from .edit_history import journal, mark_step, step_of
+from .edit_history import Journal, mark_step, step_of
 
 
 class Interpreter:
@@ -61,12 +62,12 @@ class Interpreter:
         """A material put into a first or empty slot is not meant for all the faces in it."""
         survey = session.survey
         mesh = survey.owners[obj.session_uid].mesh
-        state, look = survey.states[mesh], old.looks.get(obj.session_uid)
+        mesh_state, look = survey.states[mesh], old.looks.get(obj.session_uid)
         was = (look.slots or (0,)) if look else ()
         for slot, (code, earlier) in enumerate(
-            zip(state.looks[obj.session_uid].slots, was, strict=False)
+            zip(mesh_state.looks[obj.session_uid].slots, was, strict=False)
         ):
-            if code and not earlier and (covered := (state.slot == slot) & ~moved).any():
+            if code and not earlier and (covered := (mesh_state.slot == slot) & ~moved).any():
                 selected = faces_of(obj.data).selected()
                 kept = ~covered | (selected & (assigned or not selected[covered].all()))
                 self._filled[mesh, slot] = code, {mark_step([obj.data])}, kept
@@ -86,26 +87,27 @@ class Interpreter:
         """Assign speaks for all the selected faces, also those that were guessed right."""
         survey = session.survey
         mesh, span = survey.owners[obj.session_uid]
-        state, selected = survey.states[mesh], faces_of(obj.data).selected()
-        slots = np.unique(state.slot[selected])
+        mesh_state, selected = survey.states[mesh], faces_of(obj.data).selected()
+        slots = np.unique(mesh_state.slot[selected])
         is_assign = len(slots) == 1 and (pressed or (moved & selected).any())
         faces = np.zeros(len(survey.code), np.bool_)
         faces[span] = (moved | (selected & is_assign)) & survey.guess[span] & ~survey.swapped[span]
         if not faces.any():
             return False
         if moved.any():
-            self._confirmations[_digest(mesh, state)] = faces[span].copy()
+            self._confirmations[_digest(mesh, mesh_state)] = faces[span].copy()
         confirm(session, with_copies(survey, faces))
         return True
 
     def _repeat(self, session: Session, obj: bpy.types.Object) -> None:
         survey = session.survey
         mesh, span = survey.owners[obj.session_uid]
-        state, slots = survey.states[mesh], survey.states[mesh].looks[obj.session_uid].slots
-        if (confirmed := self._confirmations.get(_digest(mesh, state))) is not None:
+        mesh_state, slots = survey.states[mesh], survey.states[mesh].looks[obj.session_uid].slots
+        if (confirmed := self._confirmations.get(_digest(mesh, mesh_state))) is not None:
             faces = np.zeros(len(survey.code), np.bool_)
             faces[span] = confirmed
             confirm(session, with_copies(survey, faces))
+        journal = state.of(Journal)
         for (filled, slot), (code, steps, kept) in self._filled.items():
             still_there = (
                 filled == mesh
@@ -113,13 +115,13 @@ class Interpreter:
                 and steps & journal.steps.keys()
             )
             if still_there and steps.isdisjoint(journal.path(step_of(obj.data))):
-                covered, selected = state.slot == slot, faces_of(obj.data).selected()
-                same_moment = len(kept) == state.count and np.array_equal(
+                covered, selected = mesh_state.slot == slot, faces_of(obj.data).selected()
+                same_moment = len(kept) == mesh_state.count and np.array_equal(
                     kept & covered, selected & covered
                 )
                 steps.add(mark_step([obj.data]))
                 self._blank(session, obj, covered & ~kept if same_moment else covered)
 
 
-def _digest(mesh: int, state: MeshState) -> int:
-    return hash((mesh, state.slot.tobytes(), state.values[stored.GUESS].tobytes()))
+def _digest(mesh: int, mesh_state: MeshState) -> int:
+    return hash((mesh, mesh_state.slot.tobytes(), mesh_state.values[stored.GUESS].tobytes()))

@@ -2,34 +2,33 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
 
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps, drain
+from ...runtime.state import state
+from ..current import current_session, existing_session
 from ..decisions import assign
-from ..display import display
 from ..faces.swaps import guesses_in_example_slots
 from ..options import objects_in_scope, options_of
 from ..propagation import write_guesses
 from ..selection import surface_around
-from ..session import Session, current_session
+from ..session import Session
 from ..summary import publish_summary
-from .changes import changes
+from .changes import Changes
 from .intent import Interpreter
+from .pointer import Pointer
 from .pointing import face_under
 
-Pointer = tuple[bpy.types.Window, int, int]
 
-_interpreter = Interpreter()
-_drops: dict[int, int | None] = {}  # the face that each swap of a slot was aimed at, for redo
+@dataclass
+class _Drops:
+    """The face that each drop of a material was aimed at, for redo."""
 
-
-def forget_history() -> None:
-    global _interpreter
-    _interpreter = Interpreter()
-    _drops.clear()
+    faces: dict[int, int | None] = field(default_factory=dict)
 
 
 def update(
@@ -44,11 +43,11 @@ def update(
     yield from session.read(options, changed)
     if (
         is_live
-        and _interpreter.interpret(session, before, changed or set(), by_undo=by_undo)
+        and state.of(Interpreter).interpret(session, before, changed or set(), by_undo=by_undo)
         and not bpy.app.background
     ):
         bpy.ops.ed.undo_push(message="Confirm Materials")
-    changes.by_undo = False
+    state.of(Changes).by_undo = False
     aimed_at = _aim_of_drop(session, None if by_undo else find_pointer)
     yield from session.analyse(options)
     if is_live and aimed_at is not None:
@@ -61,7 +60,8 @@ def update(
 
 def follow_up(changed: set[int] | None) -> None:
     """At the end of an operator, and so within its undo step: redo then restores the guesses."""
-    on_display = not bpy.app.background and display.session and display.session.analysis
+    session = existing_session(bpy.context.scene)
+    on_display = not bpy.app.background and session and session.analysis
     if bpy.context.scene.texassist.live or on_display:
         with suppress(TexAssistError):  # the call itself worked; live mode reports its own problems
             drain(update(changed))
@@ -88,5 +88,5 @@ def _aim_of_drop(session: Session, find_pointer: Callable[[], Pointer | None] | 
     drop = hash((faces.tobytes(), survey.code[faces].tobytes()))
     if find_pointer is not None and (pointer := find_pointer()) is not None:
         found = face_under(survey, *pointer)
-        _drops[drop] = found and survey.owners[found[0]].faces.start + found[1]
-    return _drops.get(drop)
+        state.of(_Drops).faces[drop] = found and survey.owners[found[0]].faces.start + found[1]
+    return state.of(_Drops).faces.get(drop)

@@ -1,180 +1,102 @@
-"""Live mode: ranking again whenever a face's material changes."""
-
-import sys
+"""Ranking again whenever the scene changes, for live mode, the overlay and the Assign tool."""
 
 import bpy
-from bpy.app.handlers import persistent
 
-from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
-from ...operators.materials.assign_tool import is_active
-from ...operators.materials.pointer import find_pointer
-from ...properties.changes import RANKING
-from ...runtime import kernels as startup
-from ..display import display, redraw
-from .changes import changes
-
-_STEP_SECONDS = 0.03
-_NAP_SECONDS = 0.1
-_DRAGS = ("TRANSFORM_OT", "MESH_OT", "OBJECT_OT", "SCULPT_OT", "PAINT_OT", "GIZMOGROUP_OT", "UV_OT")
-_OWN_MODAL = "TEXASSIST_OT"
-
-_job: Steps[None] | None = None
-_rendering = False
+from ...runtime import scheduler
+from ...runtime.state import state, suppress_updates
+from ...runtime.windows import is_dragging, is_playing
+from ..current import existing_session
+from ..display import Display, is_assign_tool_active
+from ..kernels import ASSIGN
+from .changes import Changes
+from .pointer import find_pointer
 
 
 def _is_watched(scene: bpy.types.Scene | None) -> bool:
     if scene is None:
         return False
-    return bool(
-        scene.texassist.live
-        or (not bpy.app.background and (scene.texassist.overlay or display.tool_in_use))
-    )
-
-
-def is_rendering() -> bool:
-    return bool(_rendering or bpy.app.is_job_running("RENDER"))
-
-
-def is_dragging(kinds: str | tuple[str, ...] = (*_DRAGS, _OWN_MODAL)) -> bool:
-    windows = bpy.context.window_manager.windows
-    return any(x.bl_idname.startswith(kinds) for window in windows for x in window.modal_operators)
-
-
-def _must_sleep() -> bool:
-    if is_rendering() or is_dragging() or bpy.context.mode not in {"OBJECT", "EDIT_MESH"}:
+    if scene.texassist.live:
         return True
-    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
+    if bpy.app.background:
+        return False
+    display = state.of(Display)
+    if display.tool_in_use:
+        windows = bpy.context.window_manager.windows
+        display.tool_in_use = any(is_assign_tool_active(window.workspace) for window in windows)
+    return bool(scene.texassist.overlay or display.tool_in_use)
 
 
-def _update() -> Steps[None]:
-    yield from startup.get_ready(startup.ASSIGN)
-    from . import updating as live
+class RankingWatcher(scheduler.Watcher):
+    kernels = ASSIGN
+    holds_blender_data = False  # it starts again by itself, when a change concerns it
 
-    pointer = None if bpy.app.background else find_pointer
-    yield from live.update(changes.take(), by_undo=changes.by_undo, find_pointer=pointer)
+    def has_work(self) -> bool:
+        changes = state.of(Changes)
+        return (changes.pending or changes.is_updating) and _is_watched(bpy.context.scene)
 
+    def must_wait(self) -> bool:
+        return is_dragging() or is_playing() or bpy.context.mode not in {"OBJECT", "EDIT_MESH"}
 
-def _work(seconds: float) -> None:
-    global _job
-    if _job is None or (changes.pending and startup.is_ready(startup.ASSIGN)):
-        _job = _update()
-    job, _job, progress = _job, None, None
-    try:
-        with changes.unheard():
-            progress, _ = startup.advance(job, seconds)
-        _job, display.problem = job if progress else None, ""
-    except TexAssistError as error:
-        changes.pending, display.problem = False, str(error)
-    display.show_busy(startup.ASSIGN, progress)
+    def work(self) -> Steps[None]:
+        yield from ASSIGN.get_ready()
+        from . import updating
 
+        changes = state.of(Changes)
+        changes.is_updating = True
+        state.of(Display).problem = ""
+        try:
+            yield from updating.update(
+                changes.take(), by_undo=changes.by_undo, find_pointer=find_pointer
+            )
+        finally:
+            changes.is_updating = False
 
-def tick() -> float | None:
-    global _job
-    display.tool_in_use &= any(is_active(x.workspace) for x in bpy.context.window_manager.windows)
-    if not _is_watched(bpy.context.scene):
-        _job = None
-        display.show_busy(startup.ASSIGN, None)
-        return None
-    if _must_sleep():
-        return _NAP_SECONDS
-    bpy.context.view_layer.update()  # hear the artist's last change before going deaf to our own
-    if _job is not None or changes.pending:
-        _work(_STEP_SECONDS)
-        redraw()
-    if _job is None:
-        return None
-    return _NAP_SECONDS if display.busy.get(startup.ASSIGN) in startup.STAGES else 0.0
-
-
-def wake() -> None:
-    if changes.muted or not changes.pending or not _is_watched(bpy.context.scene):
-        return
-    if not bpy.app.background:
-        if not bpy.app.timers.is_registered(tick):
-            bpy.app.timers.register(tick)
-    elif not _must_sleep():  # timers never fire here
-        _work(float("inf"))
-        if display.problem:
-            print(f"TexAssist: {display.problem}", file=sys.stderr)
-
-
-@persistent
-def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if changes.muted or scene != bpy.context.scene or depsgraph.mode != "VIEWPORT":
-        return
-    if not _is_watched(scene):
+    def give_up(self, problem: str) -> None:
+        changes = state.of(Changes)
+        changes.pending = False
         changes.everything = True
+        state.of(Display).problem = problem
+
+    def on_update(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+        changes = state.of(Changes)
+        if not _is_watched(scene):
+            changes.everything = True
+            return
+        if existing_session(scene) is None:
+            changes.note_everything()
+        changes.note(depsgraph)
+        if changes.pending:
+            scheduler.drop_job(self)
+
+    def on_materials_replaced(self) -> None:
+        state.of(Changes).everything = True
+
+    def on_frame(self) -> None:
+        state.of(Changes).everything = True  # animation moves things without a depsgraph update
+
+    def on_undo(self) -> None:
+        changes = state.of(Changes)
+        changes.by_undo = True
+        changes.note_everything()
+        if not _is_watched(bpy.context.scene):
+            state.of(Display).summary = None
+        if existing_session(bpy.context.scene) is not None:
+            from .edit_history import follow_undo
+
+            with suppress_updates():
+                follow_undo()
+        scheduler.wake(self)
+
+
+watcher = RankingWatcher()
+
+
+def on_setting_changed(_settings: object, _context: object) -> None:
+    """Rank again. The depsgraph does not report a change to an add-on's settings."""
+    if state.updates_suppressed:
         return
-    if display.scene != scene.session_uid:
-        changes.note_everything()
-    changes.note(depsgraph)
-    wake()
-
-
-def _on_setting(_owner: bpy.types.ID) -> None:
-    if not changes.muted:
-        changes.note_everything()
-        if not bpy.app.background:  # there, the update that follows does it
-            wake()
-
-
-@persistent
-def _on_undo(*_: object) -> None:
-    global _job
-    _job, changes.by_undo = None, True
-    changes.note_everything()
-    if not _is_watched(bpy.context.scene):
-        display.summary = None
-    if display.session is not None:
-        from .edit_history import follow_undo
-
-        with changes.unheard():
-            follow_undo()
-    wake()
-
-
-@persistent
-def forget(*_: object) -> None:
-    global _job
-    _job = None
-    if display.session is not None:
-        from .. import session
-        from . import edit_history
-        from . import updating as live
-
-        session.forget_sessions()
-        live.forget_history()
-        edit_history.journal.steps.clear()
-    display.reset()
-    changes.note_everything()
-
-
-@persistent
-def _on_frame(*_: object) -> None:
-    changes.everything = True  # animation moves things without a depsgraph update
-
-
-@persistent
-def _on_render_start(*_: object) -> None:
-    global _rendering
-    _rendering = True
-
-
-@persistent
-def _on_render_end(*_: object) -> None:
-    global _rendering
-    _rendering = False
-
-
-HANDLERS = (
-    ("depsgraph_update_post", _on_update),
-    ("undo_post", _on_undo),
-    ("redo_post", _on_undo),
-    ("load_pre", forget),
-    ("frame_change_post", _on_frame),
-    ("render_init", _on_render_start),
-    ("render_complete", _on_render_end),
-    ("render_cancel", _on_render_end),
-)
-LISTENERS = ((RANKING, _on_setting),)
+    state.of(Changes).note_everything()
+    scheduler.drop_job(watcher)
+    if not bpy.app.background:  # there, the depsgraph update that follows wakes it
+        scheduler.wake(watcher)

@@ -2,8 +2,10 @@
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
@@ -21,10 +23,18 @@ from ...engine.assign.overlap import faces_beneath
 from ...engine.assign.ranking import Examples, Lesson
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
+from ...runtime.state import state
 from ..faces.palette import make_palette
 from ..faces.survey import Survey
 from ..options import source_path
 from ..uvs.scene_uvs import Texturing
+
+
+@dataclass
+class _Adopted:
+    """The session_uid that each source's materials have in the open file, by their keys."""
+
+    uids: "WeakKeyDictionary[Source, dict[str, int]]" = field(default_factory=WeakKeyDictionary)
 
 
 class Source:
@@ -60,8 +70,12 @@ class Source:
         self.analysis: Analysis | None = None
         self._examples: Examples | None = None
         self.path = path
-        self.adopted: dict[str, int] = {}  # session_uids in the open file
         self._overlap: tuple[Analysis, Ints] | None = None
+
+    @property
+    def material_keys(self) -> list[str]:
+        """What each of materials() is known by, whatever it is named in the open file."""
+        return list(self._names)
 
     @property
     def layout(self) -> Layout:
@@ -107,12 +121,13 @@ class Source:
         """In the open file: those that the scene remembers, else appended if need be."""
         present = {material.session_uid: material for material in bpy.data.materials}
         entries = (x for x in bpy.context.scene.texassist.sources if source_path(x) == self.path)
-        known = {key: present[uid] for key, uid in self.adopted.items() if uid in present}
+        adopted = state.of(_Adopted).uids.setdefault(self, {})
+        known = {key: present[uid] for key, uid in adopted.items() if uid in present}
         known |= {x.name: x.material for entry in entries for x in entry.materials if x.material}
         if missing := [key for key in self._names if key not in known]:
             appended = adopt_materials(self._library, [self._names[key] for key in missing])
             known |= zip(missing, appended, strict=True)
-        self.adopted = {key: known[key].session_uid for key in self._names}
+        adopted.update({key: known[key].session_uid for key in self._names})
         return [known[key] for key in self._names]
 
 
@@ -124,16 +139,12 @@ def remember_sources(sources: Sequence[Source]) -> None:
     for source, materials in zip(sources, borrowed, strict=True):
         entry = entries.add()
         entry.filepath = str(source.path)
-        for key, material in zip(source.adopted, materials, strict=True):
+        for key, material in zip(source.material_keys, materials, strict=True):
             item = entry.materials.add()
             item.name, item.material = key, material
 
 
-def forget_adoptions() -> None:
-    for source in _loaded.values():
-        source.adopted.clear()
-
-
+# Not a part of the state: a batch opens one target after another, with the same sources.
 _loaded: dict[tuple[Path, int, int], Source] = {}
 
 

@@ -9,11 +9,11 @@ from mathutils import Vector
 from ...blender_io import stored
 from ...engine.errors import TexAssistError
 from ...engine.progress import drain
+from ...layers.kernels import SPREAD
 from ...layers.spread.presets import PRESETS
 from ...layers.stack import field_of
-from ...materials.display import show_materials
 from ...properties.layers import SOURCE_KINDS
-from ...runtime import kernels as startup
+from ...runtime.windows import show_materials
 from ...stand_ins.making import members
 from ..base import InstantOperator
 from .stack import active_layer, chosen_objects, enter_vertex_paint, layered_object
@@ -62,7 +62,7 @@ class TEXASSIST_OT_add_spread(InstantOperator):
 
     bl_idname = "texassist.add_spread"
     bl_label = "Add Spread"
-    tool = startup.SPREAD
+    kernels = SPREAD
 
     preset: EnumProperty(
         name="Look",
@@ -102,7 +102,7 @@ class TEXASSIST_OT_add_source(InstantOperator):
 
     bl_idname = "texassist.add_source"
     bl_label = "Add Source"
-    tool = startup.SPREAD
+    kernels = SPREAD
 
     kind: EnumProperty(name="Source", items=SOURCE_KINDS)
 
@@ -124,7 +124,7 @@ class TEXASSIST_OT_remove_source(InstantOperator):
 
     bl_idname = "texassist.remove_source"
     bl_label = "Remove Source"
-    tool = startup.SPREAD
+    kernels = SPREAD
 
     index: IntProperty(min=0, options={"HIDDEN"})
 
@@ -143,7 +143,6 @@ class TEXASSIST_OT_add_front(InstantOperator):
 
     bl_idname = "texassist.add_front"
     bl_label = "Add Front"
-    tool = None
 
     holes: BoolProperty(
         name="Holes", description="The front eats the surface away", options={"SKIP_SAVE"}
@@ -162,7 +161,6 @@ class TEXASSIST_OT_paint_speed(InstantOperator):
 
     bl_idname = "texassist.paint_speed"
     bl_label = "Paint Speed"
-    tool = None
 
     def act(self) -> str:
         from ...layers.editing import paintable

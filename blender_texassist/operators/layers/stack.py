@@ -7,10 +7,10 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
+from ...layers.kernels import BAKE, SPREAD
 from ...layers.stack import masks_of
-from ...materials.display import show_materials
 from ...properties.layers import MASK_KINDS
-from ...runtime import kernels as startup
+from ...runtime.windows import show_materials
 from ...stand_ins.making import members
 from ..base import InstantOperator, SteppedOperator, counted, hand_over
 
@@ -48,11 +48,7 @@ def active_layer() -> Any:
     return layer
 
 
-class LayerOperator(InstantOperator):
-    tool = None
-
-
-class TEXASSIST_OT_add_terrain(LayerOperator):
+class TEXASSIST_OT_add_terrain(InstantOperator):
     """Cover the selected meshes with grass, rock and snow, fitted to their heights and slopes"""
 
     bl_idname = "texassist.add_terrain"
@@ -66,7 +62,7 @@ class TEXASSIST_OT_add_terrain(LayerOperator):
         return ""
 
 
-class TEXASSIST_OT_fit_terrain(LayerOperator):
+class TEXASSIST_OT_fit_terrain(InstantOperator):
     """Make layers of the materials on a few faces, with height and slope bands to match"""
 
     bl_idname = "texassist.fit_terrain"
@@ -80,7 +76,7 @@ class TEXASSIST_OT_fit_terrain(LayerOperator):
         return f"Fitted {counted(len(layers), 'layer')}"
 
 
-class TEXASSIST_OT_add_layer(LayerOperator):
+class TEXASSIST_OT_add_layer(InstantOperator):
     """Add a layer over the others. Choose its material, and then its masks"""
 
     bl_idname = "texassist.add_layer"
@@ -95,7 +91,7 @@ class TEXASSIST_OT_add_layer(LayerOperator):
         return ""
 
 
-class TEXASSIST_OT_remove_layer(LayerOperator):
+class TEXASSIST_OT_remove_layer(InstantOperator):
     """Remove this layer, with its paint"""
 
     bl_idname = "texassist.remove_layer"
@@ -113,7 +109,7 @@ class TEXASSIST_OT_remove_layer(LayerOperator):
         return ""
 
 
-class TEXASSIST_OT_move_layer(LayerOperator):
+class TEXASSIST_OT_move_layer(InstantOperator):
     """Move this layer in the list. Later layers lie over earlier ones"""
 
     bl_idname = "texassist.move_layer"
@@ -132,7 +128,7 @@ class TEXASSIST_OT_move_layer(LayerOperator):
         return ""
 
 
-class TEXASSIST_OT_add_mask(LayerOperator):
+class TEXASSIST_OT_add_mask(InstantOperator):
     """Limit where this layer lies"""
 
     bl_idname = "texassist.add_mask"
@@ -150,7 +146,7 @@ class TEXASSIST_OT_add_mask(LayerOperator):
         return ""
 
 
-class TEXASSIST_OT_remove_mask(LayerOperator):
+class TEXASSIST_OT_remove_mask(InstantOperator):
     """Remove this mask"""
 
     bl_idname = "texassist.remove_mask"
@@ -172,7 +168,7 @@ def enter_vertex_paint() -> None:
         bpy.ops.object.mode_set(mode="VERTEX_PAINT")
 
 
-class TEXASSIST_OT_paint_layer(LayerOperator):
+class TEXASSIST_OT_paint_layer(InstantOperator):
     """Paint white where this layer must show, whatever the masks say. Black undoes that"""
 
     bl_idname = "texassist.paint_layer"
@@ -191,18 +187,17 @@ class TEXASSIST_OT_refresh_layers(SteppedOperator):
 
     bl_idname = "texassist.refresh_layers"
     bl_label = "Refresh"
-    tool = None
 
     def work(self) -> Steps[str]:
         from ...layers.editing import refresh
 
         if active_stack().texassist.fields:
-            yield from startup.get_ready(startup.SPREAD)
+            yield from SPREAD.get_ready()
         yield from refresh(active_stack())
         return ""
 
 
-class TEXASSIST_OT_remove_layers(LayerOperator):
+class TEXASSIST_OT_remove_layers(InstantOperator):
     """Take all layers off the selected meshes, and give them back their own materials"""
 
     bl_idname = "texassist.remove_layers"
@@ -219,7 +214,7 @@ class TEXASSIST_OT_bake(SteppedOperator):
 
     bl_idname = "texassist.bake"
     bl_label = "Bake"
-    tool = startup.BAKE
+    kernels = BAKE
 
     kinds: EnumProperty(
         name="Bake",

@@ -10,10 +10,13 @@ from ...blender_io.material_content import node_tree
 from ...engine.arrays import Bools
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps, drain
-from ...materials.display import display, redraw
-from ...materials.live.changes import changes
-from ...properties.changes import announce
-from ..base import SteppedOperator
+from ...materials.current import solved_session
+from ...materials.display import ASSIGN_TOOL, Display
+from ...materials.live.changes import Changes
+from ...materials.live.watcher import on_setting_changed
+from ...runtime.state import state, suppress_updates
+from ...runtime.windows import redraw
+from .base import MaterialsOperator
 
 if TYPE_CHECKING:
     from ...materials.session import Session
@@ -21,11 +24,12 @@ if TYPE_CHECKING:
 
 def _point(context: bpy.types.Context, event: bpy.types.Event) -> tuple[int, int] | None:
     """Updates what is hovered. Nothing is, until the scene has been analysed."""
+    display = state.of(Display)
     if not display.tool_in_use:
         display.tool_in_use = True
-        announce(context.scene.texassist, context)
+        on_setting_changed(context.scene.texassist, context)
     hovered = None
-    if (session := display.solved(context.scene)) is not None:
+    if (session := solved_session(context.scene)) is not None:
         from ...materials.live.pointing import face_under
 
         hovered = face_under(session.survey, context.window, event.mouse_x, event.mouse_y)
@@ -52,7 +56,7 @@ class TEXASSIST_OT_hover(bpy.types.Operator):
         return {"PASS_THROUGH"}
 
 
-class TEXASSIST_OT_touch(SteppedOperator):
+class TEXASSIST_OT_touch(MaterialsOperator):
     """Act on the surface under the pointer"""
 
     bl_idname = "texassist.touch"
@@ -64,8 +68,9 @@ class TEXASSIST_OT_touch(SteppedOperator):
     )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        display.pick(_point(context, event))
-        if display.picked is None:
+        spot = _point(context, event)
+        state.of(Display).pick(spot)
+        if spot is None:
             redraw()
             return {"CANCELLED"}
         return super().invoke(context, event)
@@ -74,9 +79,11 @@ class TEXASSIST_OT_touch(SteppedOperator):
         from ...materials import decisions
         from ...materials.suggestions import solve_now
 
-        assert display.picked is not None
-        session, settings = (yield from solve_now(changes.take()))[0], bpy.context.scene.texassist
-        face, faces = _surface(session, display.picked)
+        picked = state.of(Display).picked
+        assert picked is not None
+        session, _ = yield from solve_now(state.of(Changes).take())
+        settings = bpy.context.scene.texassist
+        face, faces = _surface(session, picked)
         if self.action == "PICK":
             settings.material = (
                 session.survey.codes.material(int(session.survey.code[face])) or settings.material
@@ -108,8 +115,8 @@ class TEXASSIST_OT_step_choices(bpy.types.Operator):
         if (spot := _point(context, event)) is None:
             return {"CANCELLED"}
         try:
-            with changes.unheard():
-                session, solution = drain(solve_now(changes.take()))
+            with suppress_updates():
+                session, solution = drain(solve_now(state.of(Changes).take()))
         except TexAssistError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -117,7 +124,7 @@ class TEXASSIST_OT_step_choices(bpy.types.Operator):
         self._choices, self._index = ranked_materials(session, solution, face), 0
         if not self._choices:
             return {"CANCELLED"}
-        display.pick(spot)
+        state.of(Display).pick(spot)
         self._preview = Preview(session, faces)
         self._show(context, self.step if session.survey.code[face] else 0)
         context.window_manager.modal_handler_add(self)
@@ -126,7 +133,7 @@ class TEXASSIST_OT_step_choices(bpy.types.Operator):
     def _show(self, context: bpy.types.Context, step: int) -> None:
         self._index = (self._index + step) % len(self._choices)
         material, confidence = self._choices[self._index]
-        with changes.unheard():
+        with suppress_updates():
             self._preview.show(material)
         place = f"{self._index + 1} of {len(self._choices)}"
         context.area.header_text_set(f"{material.name}: {confidence:.0%} ({place})")
@@ -151,7 +158,7 @@ class TEXASSIST_OT_step_choices(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: bpy.types.Context) -> None:
-        with changes.unheard():
+        with suppress_updates():
             self._preview.end()
         context.area.header_text_set(None)
         context.workspace.status_text_set(None)
@@ -168,7 +175,7 @@ def _touch(key: str, action: str) -> tuple[str, dict[str, str], dict[str, object
 class AssignTool(bpy.types.WorkSpaceTool):
     bl_space_type = "VIEW_3D"
     bl_context_mode = "OBJECT"
-    bl_idname = "texassist.assign"
+    bl_idname = ASSIGN_TOOL
     bl_label = "Assign Material"
     bl_description = "Click surfaces to give them the current material"
     bl_icon = "ops.paint.weight_sample"
@@ -209,8 +216,3 @@ class TEXASSIST_OT_new_material(bpy.types.Operator):
         node_tree(material).nodes["Principled BSDF"].inputs["Base Color"].default_value = colour
         material.diffuse_color, context.scene.texassist.material = colour, material
         return {"FINISHED"}
-
-
-def is_active(workspace: bpy.types.WorkSpace) -> bool:
-    tool = workspace.tools.from_space_view3d_mode("OBJECT")
-    return bpy.context.mode == "OBJECT" and tool is not None and tool.idname == AssignTool.bl_idname

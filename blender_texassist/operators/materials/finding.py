@@ -6,12 +6,13 @@ from bpy.props import FloatProperty
 
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
-from ...materials.display import display
-from ..base import SteppedOperator, counted
-from .scene_wide import scope
+from ...materials.display import Display
+from ...runtime.state import state
+from ..base import counted
+from .base import MaterialsOperator, scope
 
 
-class TEXASSIST_OT_next_question(SteppedOperator):
+class TEXASSIST_OT_next_question(MaterialsOperator):
     """Go to the surface whose answer should mend the most"""
 
     bl_idname = "texassist.next_question"
@@ -27,7 +28,7 @@ class TEXASSIST_OT_next_question(SteppedOperator):
         return ""
 
 
-class TEXASSIST_OT_select_unsure(SteppedOperator):
+class TEXASSIST_OT_select_unsure(MaterialsOperator):
     """Select the guesses with low confidence, and the unassigned faces"""
 
     bl_idname = "texassist.select_unsure"
@@ -44,7 +45,7 @@ class TEXASSIST_OT_select_unsure(SteppedOperator):
         return f"Selected {counted(select(session.survey, faces), 'face')}"
 
 
-class TEXASSIST_OT_select_alike(SteppedOperator):
+class TEXASSIST_OT_select_alike(MaterialsOperator):
     """Select the faces that are like the active face or the picked surface"""
 
     bl_idname = "texassist.select_alike"
@@ -57,7 +58,7 @@ class TEXASSIST_OT_select_alike(SteppedOperator):
         from ...materials.suggestions import solve_now
 
         session, _ = yield from solve_now()
-        if (focus := display.focus(bpy.context)) is None:
+        if (focus := state.of(Display).focus(bpy.context)) is None:
             raise TexAssistError(
                 "Click a face in Edit Mode, or pick one with the Assign tool, first."
             )

@@ -7,16 +7,13 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ...blender_io.files.formats import READABLE
 from ...engine.progress import Steps
-from ..base import InstantOperator, SteppedOperator, counted, hand_over
+from ...materials.display import Display
+from ...runtime.state import state
+from ..base import counted, hand_over
+from .base import InstantMaterialsOperator, MaterialsOperator, scope
 
 
-def scope() -> list[bpy.types.Object] | None:
-    from ...materials.options import objects_in_scope
-
-    return objects_in_scope(bpy.context)
-
-
-class TEXASSIST_OT_analyze(SteppedOperator):
+class TEXASSIST_OT_analyze(MaterialsOperator):
     """Study the scene's geometry and rank its materials, without changing any face"""
 
     bl_idname = "texassist.analyze"
@@ -28,7 +25,7 @@ class TEXASSIST_OT_analyze(SteppedOperator):
         return f"Analysed {counted((yield from analyze(None)), 'surface')}"
 
 
-class TEXASSIST_OT_propagate(SteppedOperator):
+class TEXASSIST_OT_propagate(MaterialsOperator):
     """Give every face without a material of your own the one that fits best"""
 
     bl_idname = "texassist.propagate"
@@ -40,7 +37,7 @@ class TEXASSIST_OT_propagate(SteppedOperator):
         return str((yield from propagate(scope())))
 
 
-class TEXASSIST_OT_clear_guesses(InstantOperator):
+class TEXASSIST_OT_clear_guesses(InstantMaterialsOperator):
     """Give the guessed faces back what they had before. Stops live mode"""
 
     bl_idname = "texassist.clear_guesses"
@@ -52,7 +49,7 @@ class TEXASSIST_OT_clear_guesses(InstantOperator):
         return f"Cleared {counted(clear_guesses(scope()), 'face')}"
 
 
-class TEXASSIST_OT_transfer(SteppedOperator):
+class TEXASSIST_OT_transfer(MaterialsOperator):
     """Propagate, with the examples of a finished scene or a style file"""
 
     bl_idname = "texassist.transfer"
@@ -86,7 +83,7 @@ class TEXASSIST_OT_browse_source(bpy.types.Operator):
             return hand_over(self, "transfer", filepath=self.filepath)
 
 
-class TEXASSIST_OT_forget_source(InstantOperator):
+class TEXASSIST_OT_forget_source(InstantMaterialsOperator):
     """Stop learning from this file"""
 
     bl_idname = "texassist.forget_source"
@@ -100,7 +97,7 @@ class TEXASSIST_OT_forget_source(InstantOperator):
         return ""
 
 
-class TEXASSIST_OT_mark_placeholder(InstantOperator):
+class TEXASSIST_OT_mark_placeholder(InstantMaterialsOperator):
     """Treat this material's faces as having no material. Clear Guesses puts it back"""
 
     bl_idname = "texassist.mark_placeholder"
@@ -116,7 +113,7 @@ class TEXASSIST_OT_mark_placeholder(InstantOperator):
         return ""
 
 
-class TEXASSIST_OT_save_style(InstantOperator):
+class TEXASSIST_OT_save_style(InstantMaterialsOperator):
     """Save this scene's examples and their materials as a small file to transfer from"""
 
     bl_idname = "texassist.save_style"
@@ -154,7 +151,7 @@ class TEXASSIST_OT_browse_style(bpy.types.Operator):
             return hand_over(self, "save_style", filepath=self.filepath)
 
 
-class TEXASSIST_OT_redo_stretched_uvs(SteppedOperator):
+class TEXASSIST_OT_redo_stretched_uvs(MaterialsOperator):
     """Give world-aligned UVs to the primitives in scope whose own UVs were stretched by scaling"""
 
     bl_idname = "texassist.redo_stretched_uvs"
@@ -166,7 +163,7 @@ class TEXASSIST_OT_redo_stretched_uvs(SteppedOperator):
         return f"Made UVs for {counted((yield from redo_stretched_uvs(scope())), 'face')}"
 
 
-class TEXASSIST_OT_toggle_probes(SteppedOperator):
+class TEXASSIST_OT_toggle_probes(MaterialsOperator):
     """Show the probes of the paper's method, coloured by one of their attributes"""
 
     bl_idname = "texassist.toggle_probes"
@@ -174,10 +171,9 @@ class TEXASSIST_OT_toggle_probes(SteppedOperator):
     bl_options = {"REGISTER"}
 
     def work(self) -> Steps[str]:
-        from ...materials.display import display
         from ...materials.probe_view import show_probes
 
-        if display.probes is not None:
-            display.probes = None
+        if state.of(Display).probes is not None:
+            state.of(Display).probes = None
             return ""
         return f"Showing {counted((yield from show_probes()), 'probe')}"

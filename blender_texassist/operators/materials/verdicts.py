@@ -8,8 +8,8 @@ from bpy.props import EnumProperty, StringProperty
 from ...engine.arrays import Bools
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
-from ..base import InstantOperator, SteppedOperator, counted
-from .scene_wide import scope
+from ..base import counted
+from .base import InstantMaterialsOperator, MaterialsOperator, scope
 
 if TYPE_CHECKING:
     from ...materials.session import Session
@@ -23,7 +23,7 @@ def _chosen(session: "Session") -> Bools:
     return faces
 
 
-class Verdict(InstantOperator):
+class Verdict(InstantMaterialsOperator):
     decision: ClassVar[str]  # a function of workflows.decisions
     done: ClassVar[str]
 
@@ -89,7 +89,7 @@ class TEXASSIST_OT_release(Verdict):
     decision, done = "release", "Released"
 
 
-class TEXASSIST_OT_apply_material(SteppedOperator):
+class TEXASSIST_OT_apply_material(MaterialsOperator):
     """Give this material to the selected faces or the picked surface, as an example"""
 
     bl_idname = "texassist.apply_material"

@@ -10,8 +10,9 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ...engine.arrays import Bools, Floats
-from ...materials.display import display
-from ...operators.materials.assign_tool import is_active
+from ...materials.current import solved_session
+from ...materials.display import Display, is_assign_tool_active
+from ...runtime.state import state
 from . import colours
 
 if TYPE_CHECKING:
@@ -20,24 +21,28 @@ if TYPE_CHECKING:
 Shape = tuple[str, Floats, Floats]  # primitive, positions, colours
 
 _handles: list[Any] = []
-_batches: dict[str, tuple[Hashable, Any]] = {}
+
+
+class _Batches(dict[str, tuple[Hashable, Any]]):
+    """A part of the state: what was last drawn under each name, and the key that it was for."""
 
 
 def _draw(
     name: str, key: Hashable, build: Callable[[], Shape], shader_name: str = "FLAT_COLOR"
 ) -> None:
     shader = gpu.shader.from_builtin(shader_name)
-    if name not in _batches or _batches[name][0] != key:
+    batches = state.of(_Batches)
+    if name not in batches or batches[name][0] != key:
         primitive, positions, colour = build()
         content = {
             "pos": np.ascontiguousarray(positions, np.float32),
             "color": np.ascontiguousarray(colour, np.float32),
         }
-        _batches[name] = (
+        batches[name] = (
             key,
             batch_for_shader(shader, primitive, content) if len(positions) else None,
         )
-    if (batch := _batches[name][1]) is not None:
+    if (batch := batches[name][1]) is not None:
         shader.bind()
         if shader_name.startswith("POLYLINE"):
             shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
@@ -106,13 +111,19 @@ def _draw_surfaces(context: bpy.types.Context, session: "Session") -> None:
                 lambda: _outlined(session, session.last_changed, colours.CHANGED),
                 lines,
             )
-    if (hovered := display.hovered) is not None and is_active(context.workspace):
+    if (hovered := state.of(Display).hovered) is not None and is_assign_tool_active(
+        context.workspace
+    ):
         _draw(
             "hovered",
             (key, hovered),
             lambda: _filled(session, _surface(session, hovered), np.array(colours.HOVERED)),
         )
-    if context.mode == "OBJECT" and display.focus(context) and (picked := display.picked):
+    if (
+        context.mode == "OBJECT"
+        and state.of(Display).focus(context)
+        and (picked := state.of(Display).picked)
+    ):
         _draw(
             "picked",
             (key, picked),
@@ -123,7 +134,7 @@ def _draw_surfaces(context: bpy.types.Context, session: "Session") -> None:
 
 def _draw_scene() -> None:
     context = bpy.context
-    session = display.solved(context.scene)
+    session = solved_session(context.scene)
     if session is None or not context.space_data.overlay.show_overlays:
         return
     gpu.state.blend_set("ALPHA")
@@ -139,7 +150,7 @@ def _draw_scene() -> None:
         gpu.matrix.load_projection_matrix(nearer)
         _draw_surfaces(context, session)
         gpu.state.face_culling_set("NONE")
-        if (probes := display.probes) is not None:
+        if (probes := state.of(Display).probes) is not None:
             attribute = context.scene.texassist.probe_attribute
             gpu.state.point_size_set(5.0)
             _draw(
@@ -156,7 +167,7 @@ def _draw_legend() -> None:
     context = bpy.context
     if not (
         context.scene.texassist.overlay
-        and display.solved(context.scene)
+        and solved_session(context.scene)
         and context.space_data.overlay.show_overlays
     ):
         return
@@ -180,4 +191,3 @@ def register() -> None:
 def unregister() -> None:
     while _handles:
         bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    _batches.clear()

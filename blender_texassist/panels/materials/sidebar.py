@@ -5,9 +5,10 @@ from pathlib import Path
 import bpy
 
 from ...engine.errors import TexAssistError
-from ...materials.display import Summary, display
-from ...operators.materials.assign_tool import is_active
-from ...runtime import kernels as startup
+from ...materials.current import existing_session, solved_session
+from ...materials.display import ASSIGN_TOOL, Display, Summary, is_assign_tool_active
+from ...materials.kernels import ASSIGN
+from ...runtime.state import state
 from ..tab import Folded, Tab, draw_state, main_row, paragraph
 
 _LISTED = 6
@@ -19,7 +20,7 @@ class TEXASSIST_PT_main(Tab):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.texassist
-        summary = display.summary if display.scene == context.scene.session_uid else None
+        summary = state.of(Display).summary if existing_session(context.scene) else None
         if summary is None or not summary.confirmed + summary.guessed:
             box = layout.box()
             paragraph(
@@ -28,14 +29,14 @@ class TEXASSIST_PT_main(Tab):
                 "Give materials to a few faces, then press Propagate. "
                 "With Live on, the scene follows every click.",
             )
-            if context.mode == "OBJECT" and not is_active(context.workspace):
+            if context.mode == "OBJECT" and not is_assign_tool_active(context.workspace):
                 box.operator(
                     "wm.tool_set_by_id", text="Use the Assign Tool", icon="EYEDROPPER"
-                ).name = "texassist.assign"
+                ).name = ASSIGN_TOOL
         row = main_row(layout)
         row.operator("texassist.propagate", icon="MATERIAL")
         row.prop(settings, "live", toggle=True, icon="PAUSE" if settings.live else "PLAY")
-        draw_state(layout, context, {startup.ASSIGN}, display.problem)
+        draw_state(layout, context, [ASSIGN], state.of(Display).problem)
         if summary is not None:
             self._draw_summary(context, summary)
         row = layout.row(align=True)
@@ -73,7 +74,7 @@ class TEXASSIST_PT_choices(Tab):
     bl_parent_id = "TEXASSIST_PT_main"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, focus = self.layout, display.focus(context)
+        layout, focus = self.layout, state.of(Display).focus(context)
         if focus is None:
             how = (
                 "Click a face"
@@ -94,7 +95,7 @@ class TEXASSIST_PT_choices(Tab):
         grid.operator("texassist.select_unsure", text="Unsure", icon="RESTRICT_SELECT_OFF")
 
     def _draw_ranking(self, context: bpy.types.Context, obj: bpy.types.Object, index: int) -> None:
-        session = display.solved(context.scene)
+        session = solved_session(context.scene)
         if session is None or session.solution is None:
             paragraph(self.layout, context, "Press Analyze or Propagate to rank materials.")
             return
@@ -199,9 +200,11 @@ class TEXASSIST_PT_advanced(_Section):
                 column.prop(settings, name)
         column = layout.column(align=True)
         column.operator(
-            "texassist.toggle_probes", depress=display.probes is not None, icon="LIGHTPROBE_VOLUME"
+            "texassist.toggle_probes",
+            depress=state.of(Display).probes is not None,
+            icon="LIGHTPROBE_VOLUME",
         )
-        if display.probes is not None:
+        if state.of(Display).probes is not None:
             column.prop(settings, "probe_attribute", text="")
 
 

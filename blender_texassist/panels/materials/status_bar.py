@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...operators.materials.assign_tool import is_active
+from ...materials.display import is_assign_tool_active
 
 _KEYS = (
     (("MOUSE_LMB",), "Assign"),
@@ -14,7 +14,7 @@ _KEYS = (
 
 
 def draw_keys(header: bpy.types.Header, context: bpy.types.Context) -> None:
-    if not is_active(context.workspace) or context.window.modal_operators:
+    if not is_assign_tool_active(context.workspace) or context.window.modal_operators:
         return
     for icons, text in _KEYS:
         row = header.layout.row(align=True)
