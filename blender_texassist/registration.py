@@ -9,12 +9,16 @@ import bpy
 
 from . import cli, operators, panels, properties
 from .engine import kernel_cache
+from .layers.effect import StackEffect
 from .layers.watcher import watcher as field_watcher
 from .materials.live.watcher import watcher as ranking_watcher
 from .runtime import kernels, scheduler
+from .stand_ins import effects
+from .stretch.effect import OffsetEffect
 from .stretch.watcher import watcher as preview_watcher
 
 _PARTS = (properties, operators, panels)
+EFFECTS = (StackEffect(), OffsetEffect())
 WATCHERS = (ranking_watcher, preview_watcher, field_watcher)
 _commands: list[Any] = []
 
@@ -28,6 +32,7 @@ def register() -> None:
         )
     for part in _PARTS:
         part.register()
+    effects.register(EFFECTS)
     scheduler.register(WATCHERS)
     _commands.append(bpy.utils.register_cli_command("texassist", cli.run))
     if not bpy.app.binary_path:

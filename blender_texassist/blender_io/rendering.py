@@ -10,10 +10,10 @@ import numpy as np
 from mathutils import Vector
 
 from ..engine.arrays import Floats
-from ..materials.faces.survey import visible_objects
 from .files.borrowing import leaving_no_trace
 from .images import image_from_bytes, pixels_of
 from .material_content import node_tree
+from .meshes.mesh_values import visible_objects
 
 
 def stage(

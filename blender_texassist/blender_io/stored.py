@@ -46,6 +46,9 @@ SELECTED = {x: f".texassist_source_{{}}_{x.lower()}" for x in ("POINT", "EDGE", 
 MID_GREY = 0.214  # linear: the colour of a speed map that changes nothing
 UNREACHED = 1e9  # the distance stored where no front arrives; shaders cannot blend infinity
 
+# The kind of a node group whose modifier reads carried values, and so comes after their own.
+CURVATURE_GROUP = "Measure Curvature"
+
 # Custom properties.
 GROUP = "texassist_group"  # on a node group that many use: its kind and version
 MARKER = "texassist_source"  # on an empty that was made as a source: its version

@@ -1,21 +1,11 @@
 """Geometry Nodes that measure curvature, which EEVEE has no shader node for."""
 
 from ..blender_io import stored
+from ..blender_io.nodes.attribute_nodes import named, with_attribute
 from ..blender_io.nodes.graph import Graph, Port, Value, shared_group
 
-CURVATURE = "Measure Curvature"
 
-
-def named(g: Graph, name: str | Value, kind: str = "FLOAT") -> Value:
-    return g.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
-
-
-def with_attribute(mesh: Value, name: str, value: Value, kind: str, domain: str = "POINT") -> Value:
-    inputs = {"Geometry": mesh, "Name": name, "Value": value}
-    return mesh.graph.node("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
-
-
-@shared_group(CURVATURE, Port("Geometry", "Geometry"), kind="Geometry")
+@shared_group(stored.CURVATURE_GROUP, Port("Geometry", "Geometry"), kind="Geometry")
 def measure_curvature(g: Graph, given: Value) -> dict[str, Value]:
     """How fast the normal turns along the edges, in world space: positive on a ridge."""
     own = g.node("GeometryNodeObjectInfo", {"Object": g.node("GeometryNodeSelfObject")})

@@ -20,13 +20,13 @@ from ..blender_io.nodes.rerouting import all_nodes
 from ..engine.errors import TexAssistError
 from ..engine.progress import Steps, drain
 from ..runtime.scheduler import announce_materials_replaced
-from ..stand_ins.making import dress, members
+from ..stand_ins.making import update_stand_ins
 from ..stand_ins.slots import is_stand_in
 from . import stack as wiring
 from .fields.staleness import stale_fields
 from .mapping import reads_uvs
 from .relief import Relief, curvature_radius, measure_relief, prepare_ground
-from .stack import Layer
+from .stack import Layer, members
 
 MOST_LAYERS = 16  # EEVEE and Cycles both run out of room in a shader not far past this
 _NUMBERED = re.compile(r"\.?texassist_(?:paint|speed|source)_(\d+)")
@@ -113,7 +113,7 @@ def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
             sliders = {"Tile Size": max(tile, size / 50), "Speed": size / 25}
             wiring.set_sliders(layer, "Mapping", sliders)
     wiring.rewire_stack(stack)
-    dress(objects, afresh=afresh)
+    update_stand_ins(objects, afresh=afresh)
     announce_materials_replaced()
     prepare_ground(stack, objects, afresh=afresh)
 
@@ -233,7 +233,7 @@ def remove_layers(objects: Sequence[bpy.types.Object]) -> int:
         prepare_ground(stack, leaving, afresh=True)
         for obj in leaving:
             obj.texassist.stack = None
-        dress(leaving)
+        update_stand_ins(leaving)
         announce_materials_replaced()
         bpy.data.batch_remove([stack] * (not stack.users))
         remove_unused_copies()

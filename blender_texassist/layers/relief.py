@@ -18,7 +18,7 @@ from ..blender_io.meshes.mesh_values import (
 )
 from ..blender_io.meshes.shapes import border_vertices
 from ..engine.arrays import Floats, Ints
-from .curvature import CURVATURE, measure_curvature
+from .curvature import measure_curvature
 from .stack import masks_of
 
 _SAMPLES = 20_000
@@ -56,7 +56,7 @@ def slopes(obj: bpy.types.Object, normals: str) -> Floats:
 def curvature_radius(objects: Sequence[bpy.types.Object]) -> float:
     """That of the sharper ridges and hollows."""
     for obj in objects:
-        carriers.keep_modifier(obj, CURVATURE, measure_curvature)
+        carriers.keep_modifier(obj, stored.CURVATURE_GROUP, measure_curvature)
     bends = np.concatenate([_curvatures(obj.data) for obj in all_evaluated(objects)])
     return 1.0 / max(float(np.nanquantile(np.abs(bends), 0.9)), 1.0 / measure_relief(objects).size)
 
@@ -77,7 +77,7 @@ def prepare_ground(
         x.mapping == "TRIPLANAR" for x in layers
     )
     for obj in objects:
-        carriers.keep_modifier(obj, CURVATURE, measure_curvature if bends else None)
+        carriers.keep_modifier(obj, stored.CURVATURE_GROUP, measure_curvature if bends else None)
     names = stored.SEAM_NORMAL, stored.SEAM_CURVATURE
     wanted = [x and len(objects) > 1 for x in (tilts, bends)]
     if not afresh and wanted == [

@@ -252,3 +252,8 @@ def _place_row(layer: Layer, row: int, wired: list[bpy.types.Node]) -> None:
     idle = [x for x in tree.nodes if x.name.startswith(f"{layer.number} ") and x not in wired]
     for place, node in enumerate(reversed([*idle, *wired])):
         node.parent, node.location = frame, (_COLUMN * (row - place), -_ROW * row)
+
+
+def members(stack: bpy.types.NodeTree) -> list[bpy.types.Object]:
+    """Return the scene's meshes that have this stack."""
+    return [x for x in bpy.context.scene.objects if x.texassist.stack == stack and x.type == "MESH"]

@@ -1,150 +1,133 @@
-"""Giving objects the stand-in materials that show their layer stack and their stretch offsets."""
+"""Making the stand-in materials that show an object's effects, and removing those that are spent."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import bpy
-import numpy as np
 
-from ..blender_io import stored
-from ..blender_io.material_content import is_placeholder, node_tree, outline
-from ..blender_io.meshes.attributes import faces_of
+from ..blender_io.material_content import node_tree, outline
 from ..blender_io.nodes.copying import (
     has_nodes,
     material_output,
     plain_shader,
     remove_unused_copies,
 )
-from ..blender_io.nodes.graph import Graph, Value, source_of
-from ..layers.stack import hides_the_ground
-from ..stretch.offset_nodes import wire_offsets
+from ..blender_io.nodes.graph import Graph
+from . import effects
+from .effects import Effect
 from .slots import Material, is_stand_in, own_materials, show_stand_ins
 
-# The artist's material, the stack over it, and the group of offsets that it reads.
-Recipe = tuple[Material, bpy.types.NodeTree | None, bpy.types.NodeTree | None]
+
+class _Plan(NamedTuple):
+    """What a stand-in is made of. Slots with the same plan share one."""
+
+    own: Material  # the artist's
+    groups: tuple[tuple[Effect, bpy.types.NodeTree], ...]  # from the top down
+
+    @property
+    def name(self) -> str:
+        labels = [effect.label(group) for effect, group in self.groups]
+        return " + ".join([self.own.name, *labels] if self.own else labels)
 
 
-def members(stack: bpy.types.NodeTree) -> list[bpy.types.Object]:
-    return [x for x in bpy.context.scene.objects if x.texassist.stack == stack and x.type == "MESH"]
+def has_effects(obj: bpy.types.Object) -> bool:
+    return any(effect.group_of(obj) for effect in effects.registered)
 
 
-def main_slot(obj: bpy.types.Object) -> int:
-    """The slot that most faces are in."""
-    slots = faces_of(obj.data).read(stored.SLOT).clip(0, max(len(obj.data.materials) - 1, 0))
-    return int(np.bincount(slots, minlength=1).argmax())
+def update_stand_ins(objects: Iterable[bpy.types.Object], *, afresh: bool = False) -> None:
+    """Give each slot of the objects the stand-in that its effects call for, or its own material.
 
-
-def _recipes(obj: bpy.types.Object) -> list[Recipe | None]:
-    stack, offsets = obj.texassist.stack, obj.texassist.stretch.offsets
-    is_terrain = stack is not None and hides_the_ground(stack)
-    main = main_slot(obj) if is_terrain else -1
-    recipes: list[Recipe | None] = []
-    for index, own in enumerate(own_materials(obj)):
-        over, beneath = stack, obj.data.materials[index] if obj.data.materials else None
-        if is_terrain:  # other materials, such as a road's, are the artist's and stay in view
-            is_layer = any(layer.material == own for layer in stack.texassist.layers)
-            if own is None or index == main or is_layer or is_placeholder(own):
-                recipes.append((None if own == beneath else own, stack, None))
-                continue
-            over = None
-        recipes.append((own, over, offsets) if over or offsets else None)
-    return recipes
-
-
-def _recipe_of(material: bpy.types.Material) -> Recipe:
-    marks = material.texassist
-    return marks.stands_for, marks.stack, marks.offsets
-
-
-def dress(objects: Iterable[bpy.types.Object], *, afresh: bool = False) -> None:
-    """With `afresh`, the artist's materials are copied again."""
+    Existing stand-ins are used again. With `afresh`, the artist's materials are copied anew.
+    """
     objects = list(objects)
-    before = {x.material for obj in objects for x in obj.material_slots if is_stand_in(x.material)}
-    made = {
-        _recipe_of(x): x
-        for x in bpy.data.materials
-        if is_stand_in(x) and x.is_editable and not (afresh and x.texassist.stands_for)
+    shown = {slot.material for obj in objects for slot in obj.material_slots}
+    earlier = set(filter(is_stand_in, shown))
+    reusable = {
+        _plan_of(material): material
+        for material in bpy.data.materials
+        if is_stand_in(material)
+        and material.is_editable
+        and not (afresh and material.texassist.stands_for)
     }
-    used: dict[Recipe, bpy.types.Material] = {}
+    used: dict[_Plan, bpy.types.Material] = {}
     for obj in objects:
-        recipes = _recipes(obj)
-        for recipe in filter(None, recipes):
-            made[recipe] = made.get(recipe) or _make(*recipe)
-            used[recipe] = made[recipe]
-        show_stand_ins(obj, [recipe and made[recipe] for recipe in recipes])
-    for (_, stack, _), material in used.items():
-        _pass_displacement(material)
-        # Terrain is the artist's choice for a face. A spread over no material leaves it a target.
-        material.texassist.role = "LOCAL" if stack and hides_the_ground(stack) else "PLACEHOLDER"
-    for material in [x for x in before if not x.users]:
+        plans = _plan_slots(obj)
+        for plan in plans:
+            if plan is not None and plan not in used:
+                used[plan] = reusable.get(plan) or _make(plan)
+        show_stand_ins(obj, [None if plan is None else used[plan] for plan in plans])
+    for plan, material in used.items():
+        _catch_up(material, plan)
+    for material in [x for x in earlier if not x.users]:
         _retire(material)
-    for recipe, material in used.items():  # its forerunner had the name until now
-        if material not in before and material.name.startswith(f"{_name(*recipe)}."):
-            material.rename(_name(*recipe))
+    for plan, material in used.items():  # its forerunner had the name until now
+        if material not in earlier and material.name.startswith(f"{plan.name}."):
+            material.rename(plan.name)
     remove_unused_copies()
 
 
-def is_dressed(obj: bpy.types.Object) -> bool:
-    return bool(obj.texassist.stack or obj.texassist.stretch.offsets)
+def _plan_slots(obj: bpy.types.Object) -> list[_Plan | None]:
+    """Plan each of own_materials(). A slot without any effect gets None."""
+    present = [
+        (effect, group, effect.shows_in_slots(obj, group))
+        for effect in effects.registered
+        if (group := effect.group_of(obj)) is not None
+    ]
+    plans: list[_Plan | None] = []
+    for slot, own in enumerate(own_materials(obj)):
+        groups = tuple((effect, group) for effect, group, shows in present if shows[slot])
+        opaque = [(effect, group) for effect, group in groups if effect.is_opaque(group)]
+        if opaque:
+            # The mesh remembers its own material, so all such slots can share one stand-in.
+            is_the_meshs = own == (obj.data.materials[slot] if obj.data.materials else None)
+            plans.append(_Plan(None if is_the_meshs else own, (opaque[0],)))
+        else:
+            plans.append(_Plan(own, groups) if groups else None)
+    return plans
 
 
-def _retire(material: bpy.types.Material) -> None:
-    """One that the artist has worked on is kept, as an ordinary material."""
-    if material.texassist.made_as == outline(material.node_tree):
-        bpy.data.materials.remove(material)
-        return
-    material.property_unset("texassist")
-    material.name, material.use_fake_user = f"{material.name} (edited)", True
+def _plan_of(stand_in: bpy.types.Material) -> _Plan:
+    marks = stand_in.texassist
+    groups = ((effect, getattr(marks, effect.mark)) for effect in effects.registered)
+    return _Plan(marks.stands_for, tuple((effect, group) for effect, group in groups if group))
 
 
-def _name(
-    own: Material, stack: bpy.types.NodeTree | None, offsets: bpy.types.NodeTree | None
-) -> str:
-    parts = own and own.name, stack and stack.name, offsets and "Rigid"
-    return " + ".join(filter(None, parts))
-
-
-def _make(
-    own: Material, stack: bpy.types.NodeTree | None, offsets: bpy.types.NodeTree | None
-) -> bpy.types.Material:
-    material = own.copy() if own else bpy.data.materials.new("Stand-in")
-    material.name, material.use_fake_user = _name(own, stack, offsets), False
-    marks, was_plain = material.texassist, own is not None and not has_nodes(own)
+def _make(plan: _Plan) -> bpy.types.Material:
+    material = plan.own.copy() if plan.own else bpy.data.materials.new("Stand-in")
+    material.name = plan.name
+    material.use_fake_user = False
+    marks = material.texassist
     marks.is_stand_in = True
-    marks.stands_for, marks.stack, marks.offsets = own, stack, offsets
-    g = Graph(tree := node_tree(material))
-    if own is not None and was_plain:
+    marks.stands_for = plan.own
+    for effect in effects.registered:
+        setattr(marks, effect.mark, dict(plan.groups).get(effect))
+
+    tree = node_tree(material)
+    if plan.own is not None and not has_nodes(plan.own):
         tree.nodes.clear()
-        tree.links.new(
-            plain_shader(g, own).socket, tree.nodes.new("ShaderNodeOutputMaterial").inputs[0]
-        )
+        shader = plain_shader(Graph(tree), plan.own)
+        tree.links.new(shader.socket, tree.nodes.new("ShaderNodeOutputMaterial").inputs[0])
     if material_output(tree) is None:
         tree.nodes.new("ShaderNodeOutputMaterial")
-    if offsets is not None:
-        wire_offsets(tree, offsets)
-    for output in {tree.get_output_node(x) for x in ("CYCLES", "EEVEE")} - {None} if stack else ():
-        ground = {x: source_of(output.inputs[y]) for x, y in enumerate(("Surface", "Displacement"))}
-        layers = g.group(stack, ground)
-        layers.node.location = output.location
-        output.location.x += 260
-        g.feed(output.inputs["Surface"], layers)
+    for effect, group in reversed(plan.groups):
+        effect.wire(tree, group)
     marks.made_as = outline(tree)
     return material
 
 
-def _pass_displacement(material: bpy.types.Material) -> None:
-    """Only where a layer has some, since a linked Displacement triples the cost of shading."""
-    marks, tree = material.texassist, material.node_tree
-    if marks.stack is None or not marks.stack.texassist.is_displaced:
+def _catch_up(stand_in: bpy.types.Material, plan: _Plan) -> None:
+    for effect, group in plan.groups:
+        effect.update(stand_in, group)
+    # An opaque effect is the artist's choice for a face. Any other leaves a bare face a target.
+    is_opaque = any(effect.is_opaque(group) for effect, group in plan.groups)
+    stand_in.texassist.role = "LOCAL" if is_opaque else "PLACEHOLDER"
+
+
+def _retire(stand_in: bpy.types.Material) -> None:
+    """Remove an unused stand-in. One that the artist edited is kept, as an ordinary material."""
+    if stand_in.texassist.made_as == outline(stand_in.node_tree):
+        bpy.data.materials.remove(stand_in)
         return
-    was_untouched = marks.made_as == outline(tree)
-    for link in list(tree.links):
-        is_last = link.to_node.type == "OUTPUT_MATERIAL" and link.to_socket.name == "Surface"
-        if is_last and getattr(link.from_node, "node_tree", None) == marks.stack:
-            Graph(tree).feed(link.to_node.inputs["Displacement"], Value(link.from_node.outputs[1]))
-    layers = (x.material for x in marks.stack.texassist.layers if x.material)
-    if method := next(
-        (x.displacement_method for x in layers if x.displacement_method != "BUMP"), None
-    ):
-        material.displacement_method = method
-    if was_untouched:
-        marks.made_as = outline(tree)
+    stand_in.property_unset("texassist")
+    stand_in.name = f"{stand_in.name} (edited)"
+    stand_in.use_fake_user = True

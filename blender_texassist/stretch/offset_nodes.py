@@ -6,6 +6,7 @@ import bpy
 
 from ..blender_io import stored
 from ..blender_io.nodes.arranging import arrange
+from ..blender_io.nodes.attribute_nodes import with_attribute
 from ..blender_io.nodes.graph import (
     Graph,
     Port,
@@ -23,7 +24,6 @@ from ..blender_io.nodes.rerouting import (
     rewire,
     uv_map_read_by,
 )
-from ..layers.curvature import with_attribute
 
 LAST_FRAME = 1_048_574  # Blender's limit
 _STRAIN_COLOURS = {

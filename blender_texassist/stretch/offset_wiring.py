@@ -8,7 +8,7 @@ import bpy
 from ..blender_io import stored
 from ..blender_io.meshes import carriers
 from ..blender_io.nodes.copying import remove_unused_copies
-from ..stand_ins.making import dress
+from ..stand_ins.making import update_stand_ins
 from .offset_nodes import offsets_group, viewport_flag
 
 
@@ -43,7 +43,7 @@ def wire(
         if baked or preview
         else None
     )
-    dress([obj])
+    update_stand_ins([obj])
     remove_unused_copies()
     bpy.data.batch_remove([image for image in old if not image.users])
 

@@ -128,3 +128,9 @@ def active_face(obj: bpy.types.Object | None) -> int | None:
         return None
     mesh.faces.index_update()
     return int(face.index)
+
+
+def main_slot(obj: bpy.types.Object) -> int:
+    """Return the slot that most faces are in."""
+    slots = faces_of(obj.data).read(SLOT).clip(0, max(len(obj.data.materials) - 1, 0))
+    return int(np.bincount(slots, minlength=1).argmax())

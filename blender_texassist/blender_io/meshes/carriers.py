@@ -10,7 +10,6 @@ from typing import NamedTuple
 import bpy
 
 from ...engine.arrays import Floats, Ints
-from ...layers.curvature import CURVATURE
 from .. import stored
 from ..nodes.carrying import (
     CARRY,
@@ -131,7 +130,7 @@ def _carry(obj: bpy.types.Object, carrier: bpy.types.Object) -> None:
         modifier.node_group = group
     if carrier_of(modifier) != carrier:
         set_carrier(modifier, carrier)
-    last = list(filter(None, (modifier, find_modifier(obj, CURVATURE))))
+    last = list(filter(None, (modifier, find_modifier(obj, stored.CURVATURE_GROUP))))
     for moved in last if obj.modifiers[-len(last) :] != last else ():
         obj.modifiers.move(obj.modifiers.find(moved.name), len(obj.modifiers) - 1)
 

@@ -1,7 +1,7 @@
 """Whole attributes of real numbers, and the meshes that the layer tools may write them to."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import bpy
 import numpy as np
@@ -133,3 +133,10 @@ def out_of_edit_mode() -> Iterator[None]:
         yield
     finally:
         bpy.ops.object.mode_set(mode="EDIT")
+
+
+def visible_objects(view_layer: bpy.types.ViewLayer) -> list[bpy.types.Object]:
+    # Local view is a way of looking; it must not decide which examples count.
+    in_local_view = getattr(bpy.context.space_data, "local_view", None) is not None
+    with bpy.context.temp_override(area=None) if in_local_view else nullcontext():
+        return [obj for obj in view_layer.objects if obj and obj.visible_get(view_layer=view_layer)]

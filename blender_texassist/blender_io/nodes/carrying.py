@@ -6,8 +6,8 @@ from functools import partial
 
 import bpy
 
-from ...layers.curvature import named, with_attribute
 from .. import stored
+from .attribute_nodes import named, with_attribute
 from .graph import Graph, Port, Value, shared_group
 
 _GEOMETRY = Port("Geometry", "Geometry")

@@ -26,8 +26,7 @@ from ...engine.progress import Progress, Steps, drain
 from ...engine.spread.geodesic_mesh import Origins
 from ...engine.spread.refined_mesh import Coat, Meshes
 from ...runtime.state import state
-from ...stand_ins.making import members
-from ..stack import Field, farthest_shown, rewire_stack
+from ..stack import Field, farthest_shown, members, rewire_stack
 from .sources import joined, problem_with, source_origins
 from .staleness import checksum_of, note_solved
 

@@ -11,8 +11,7 @@ from ...blender_io.meshes.attributes import ObjectModeFaces
 from ...blender_io.meshes.mesh_values import all_evaluated, in_world, matrix_of, read_values
 from ...blender_io.meshes.shapes import positions
 from ...runtime.state import state
-from ...stand_ins.making import members
-from ..stack import Field
+from ..stack import Field, members
 from .source_places import curve_segments
 
 

@@ -13,14 +13,13 @@ from ...blender_io.meshes.mesh_values import editable_meshes, evaluated
 from ...engine.arrays import Floats
 from ...engine.errors import TexAssistError
 from ...engine.progress import drain
-from ...stand_ins.making import members
 from ...stand_ins.slots import own_materials
 from .. import editing
 from ..fields.solving import solve_field
 from ..fields.source_places import mark_selection, selection_of
 from ..looks import make_look
 from ..relief import measure_relief
-from ..stack import Field, Layer, growth_node, hides_the_ground, isoline_node, masks_of
+from ..stack import Field, Layer, growth_node, hides_the_ground, isoline_node, masks_of, members
 from .presets import PRESETS, Front, Preset
 
 SELECTION = "SELECTION"

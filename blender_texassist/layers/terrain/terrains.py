@@ -10,7 +10,7 @@ import numpy as np
 
 from ...blender_io import stored
 from ...blender_io.material_content import is_placeholder
-from ...blender_io.meshes.attributes import ObjectModeFaces
+from ...blender_io.meshes.attributes import ObjectModeFaces, main_slot
 from ...blender_io.meshes.mesh_values import (
     all_evaluated,
     editable_meshes,
@@ -21,7 +21,6 @@ from ...blender_io.meshes.mesh_values import (
 from ...engine.arrays import Floats
 from ...engine.errors import TexAssistError
 from ...engine.terrain.bands import HEIGHT, SLOPE, fit_bands, tent
-from ...stand_ins.making import main_slot
 from ...stand_ins.slots import own_materials
 from .. import editing
 from ..looks import make_look

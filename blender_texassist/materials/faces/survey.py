@@ -4,7 +4,6 @@ The faces of all visible mesh objects are numbered in one run, object after obje
 """
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from typing import NamedTuple
 
 import bpy
@@ -12,6 +11,7 @@ import numpy as np
 
 from ...blender_io import stored
 from ...blender_io.meshes.edit_snapshots import forget_snapshots
+from ...blender_io.meshes.mesh_values import visible_objects
 from ...blender_io.meshes.shapes import Shape
 from ...engine.arrays import Bools, Ints
 from ...engine.assign.layout import Soup
@@ -30,13 +30,6 @@ class Owner(NamedTuple):
 
     mesh: int  # session_uid
     faces: slice
-
-
-def visible_objects(view_layer: bpy.types.ViewLayer) -> list[bpy.types.Object]:
-    # Local view is a way of looking; it must not decide which examples count.
-    in_local_view = getattr(bpy.context.space_data, "local_view", None) is not None
-    with bpy.context.temp_override(area=None) if in_local_view else nullcontext():
-        return [obj for obj in view_layer.objects if obj and obj.visible_get(view_layer=view_layer)]
 
 
 def read_only_reason(obj: bpy.types.Object) -> str | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...blender_io import stored
 from ...engine.arrays import Bools, Ints
-from ...stand_ins.making import dress, is_dressed
+from ...stand_ins.making import has_effects, update_stand_ins
 from .mesh_writer import MeshWriter, Wanted
 from .survey import Survey
 
@@ -54,9 +54,9 @@ def write_faces(
         writers[-1].show(wanted, own_slots=own_slots)
         survey.sync(mesh)
         if survey.states[mesh].slot_count > slots:
-            grown += filter(is_dressed, writers[-1].users)
+            grown += filter(has_effects, writers[-1].users)
     if grown:  # a spread or stretch offsets show on the new slots too
-        dress(grown)
+        update_stand_ins(grown)
     return writers
 
 

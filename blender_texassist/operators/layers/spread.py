@@ -11,10 +11,9 @@ from ...engine.errors import TexAssistError
 from ...engine.progress import drain
 from ...layers.kernels import SPREAD
 from ...layers.spread.presets import PRESETS
-from ...layers.stack import field_of
+from ...layers.stack import field_of, members
 from ...properties.layers import SOURCE_KINDS
 from ...runtime.windows import show_materials
-from ...stand_ins.making import members
 from ..base import InstantOperator
 from .stack import active_layer, chosen_objects, enter_vertex_paint, layered_object
 

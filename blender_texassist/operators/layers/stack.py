@@ -8,10 +8,9 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
 from ...layers.kernels import BAKE, SPREAD
-from ...layers.stack import masks_of
+from ...layers.stack import masks_of, members
 from ...properties.layers import MASK_KINDS
 from ...runtime.windows import show_materials
-from ...stand_ins.making import members
 from ..base import InstantOperator, SteppedOperator, counted, hand_over
 
 
