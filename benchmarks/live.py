@@ -16,7 +16,7 @@ import numpy as np
 from blender_texassist.engine.arrays import Ints
 from blender_texassist.materials.current import current_session, forget_sessions
 from blender_texassist.materials.faces.slots import SlotTable
-from blender_texassist.materials.live import updating as live
+from blender_texassist.materials.live import updating
 from blender_texassist.runtime import scheduler
 from blender_texassist.runtime import state as state_module
 from blender_texassist.runtime.state import suppress_updates
@@ -149,7 +149,7 @@ def longest_step() -> None:
     forget_sessions()
     marks = [time.perf_counter()]
     with suppress_updates():
-        marks += [time.perf_counter() for _ in live.update(None)]
+        marks += [time.perf_counter() for _ in updating.update(None)]
         marks.append(time.perf_counter())
     say("  the longest step of a full update", float(np.diff(marks).max()))
 

@@ -18,19 +18,18 @@ from .blender_io.images import absolute
 from .blender_io.meshes.mesh_values import out_of_edit_mode, visible_meshes
 from .engine.errors import TexAssistError
 from .engine.progress import drain
-from .layers import editing as layers
+from .layers import editing
 from .layers.bake import baking
-from .layers.spread import distances
-from .layers.spread import spreads as spread
+from .layers.spread import distances, spreads
 from .layers.spread.spreads import Spread
-from .layers.terrain import terrains as terrain
+from .layers.terrain import terrains
 from .layers.terrain.terrains import TerrainLayer
 from .materials import decisions, propagation, selection, suggestions
 from .materials.library import styles
-from .materials.live import updating as live
+from .materials.live import updating
 from .materials.report import Report
 from .runtime.state import flush_updates, suppress_updates
-from .stretch import baking as stretch
+from .stretch import baking as stretch_baking
 from .stretch import offset_wiring
 from .stretch.baking import StretchReport
 
@@ -127,9 +126,10 @@ def next_question(objects: Objects = None) -> tuple[bpy.types.Object, list[int]]
 @_call()
 def confirm(objects: Objects = None, faces: Iterable[int] | None = None) -> int:
     """Turn guesses into examples, and count them. `faces` picks among the faces of each object."""
-    listed, session = _listed(objects), decisions.fresh_session()
+    listed = _listed(objects)
+    session = decisions.fresh_session()
     count = decisions.confirm(session, selection.named_faces(session.survey, listed, faces))
-    live.follow_up(set())
+    updating.follow_up(set())
     return count
 
 
@@ -153,14 +153,14 @@ def add_terrain(
 
     Without `layers`, it is grass, rock and snow, fitted to the heights and slopes of the meshes.
     """
-    return terrain.add_terrain(_meshes(objects), None if layers is None else list(layers))
+    return terrains.add_terrain(_meshes(objects), None if layers is None else list(layers))
 
 
 @_call()
 @out_of_edit_mode()
 def fit_terrain(objects: Objects = None) -> list[TerrainLayer]:
     """As add_terrain(), with bands fitted to the faces that have materials. Returns those."""
-    return terrain.fit_terrain(_meshes(objects))
+    return terrains.fit_terrain(_meshes(objects))
 
 
 @_call()
@@ -182,7 +182,7 @@ def surface_distance(
 @out_of_edit_mode()
 def add_spread(
     objects: Objects,
-    sources: Iterable[spread.Given],
+    sources: Iterable[spreads.Given],
     look: bpy.types.Material | str = "MOSS",
     *,
     reach: float | None = None,
@@ -193,7 +193,7 @@ def add_spread(
     A source is a world point, an empty, a curve, a mesh that touches the surface, a material,
     or "SELECTION".
     """
-    return spread.add_spread(_meshes(objects), sources, look, reach, gap)
+    return spreads.add_spread(_meshes(objects), sources, look, reach, gap)
 
 
 @_call()
@@ -213,7 +213,7 @@ def compensate_stretch(
     """
     _listed([obj])
     return drain(
-        stretch.compensate_stretch(
+        stretch_baking.compensate_stretch(
             obj, mask, frames, rest_frame, None if folder is None else absolute(folder)
         )
     )
@@ -230,15 +230,15 @@ def remove_stretch(objects: Objects = None) -> int:
 @out_of_edit_mode()
 def refresh_layers(objects: Objects = None) -> None:
     """Catch up with changes to the layers' materials, the surface and the sources."""
-    for stack in {layers.stack_of(obj) for obj in _meshes(objects) if obj.texassist.stack}:
-        drain(layers.refresh(stack))
+    for stack in {editing.stack_of(obj) for obj in _meshes(objects) if obj.texassist.stack}:
+        drain(editing.refresh(stack))
 
 
 @_call()
 @out_of_edit_mode()
 def remove_layers(objects: Objects = None) -> int:
     """Take terrain and spread off the objects, and count those that had any."""
-    return layers.remove_layers(_meshes(objects))
+    return editing.remove_layers(_meshes(objects))
 
 
 @_call()

@@ -1,16 +1,14 @@
-"""Operators gather their inputs, make one workflow call, and report."""
+"""Operators gather their inputs, make one call into their tool, and report."""
 
 import bpy
 
 from . import stretch
-from .layers import spread
-from .layers import stack as layers
-from .materials import assign_tool as tool
-from .materials import finding, pointer, scene_wide, verdicts
+from .layers import spread, stack
+from .materials import assign_tool, finding, pointer, scene_wide, verdicts
 
 _CLASSES = [
     value
-    for module in (pointer, scene_wide, verdicts, finding, tool, layers, spread, stretch)
+    for module in (pointer, scene_wide, verdicts, finding, assign_tool, stack, spread, stretch)
     for name, value in vars(module).items()
     if name.startswith("TEXASSIST_OT_")
 ]
@@ -20,10 +18,10 @@ _register, _unregister = bpy.utils.register_classes_factory(_CLASSES)
 def register() -> None:
     _register()
     if not bpy.app.background:
-        bpy.utils.register_tool(tool.AssignTool, separator=True)
+        bpy.utils.register_tool(assign_tool.AssignTool, separator=True)
 
 
 def unregister() -> None:
     if not bpy.app.background:
-        bpy.utils.unregister_tool(tool.AssignTool)
+        bpy.utils.unregister_tool(assign_tool.AssignTool)
     _unregister()

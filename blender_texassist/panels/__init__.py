@@ -3,11 +3,10 @@
 import bpy
 
 from . import layers, stretch, tab
-from .materials import overlay, status_bar
-from .materials import sidebar as materials
+from .materials import overlay, sidebar, status_bar
 
 _register, _unregister = bpy.utils.register_classes_factory(
-    (tab.TEXASSIST_PT_tools, *materials.PANELS, *layers.PANELS, *stretch.PANELS)
+    (tab.TEXASSIST_PT_tools, *sidebar.PANELS, *layers.PANELS, *stretch.PANELS)
 )
 
 

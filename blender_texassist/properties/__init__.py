@@ -1,13 +1,39 @@
-"""The settings that TexAssist adds to Blender's data, all under the name `texassist`."""
+"""The settings that TexAssist adds to Blender's data, all under the name `texassist`.
+
+Each tool declares its own in classes named On<Type>, and they are put together here.
+"""
 
 import bpy
+from bpy.props import BoolProperty, PointerProperty, StringProperty
 
-from .layers import Field, Layer, Source, Stack
-from .marks import CollectionMarks, MaterialMarks, ObjectMarks
-from .materials import BorrowedMaterial, SceneSettings, SourceFile
+from . import layers, materials, stretch
 from .preferences import Preferences
-from .stretch import OffsetImage, Stretch
 from .window import WindowSettings
+
+
+class SceneSettings(materials.OnScene, bpy.types.PropertyGroup):
+    pass
+
+
+class CollectionMarks(materials.OnCollection, bpy.types.PropertyGroup):
+    pass
+
+
+class ObjectMarks(materials.OnObject, layers.OnObject, stretch.OnObject, bpy.types.PropertyGroup):
+    bake_owner: StringProperty(description="The name that marks the files of its bakes as its own")
+
+
+class MaterialMarks(
+    materials.OnMaterial, layers.OnMaterial, stretch.OnMaterial, bpy.types.PropertyGroup
+):
+    is_stand_in: BoolProperty(description="Made by TexAssist, to show layers or stretch offsets")
+    stands_for: PointerProperty(type=bpy.types.Material)
+    made_as: StringProperty(description="A checksum of its nodes, which tells if they were edited")
+
+
+class Stack(layers.OnNodeTree, bpy.types.PropertyGroup):
+    pass
+
 
 _GROUPS = {
     bpy.types.Scene: SceneSettings,
@@ -18,17 +44,7 @@ _GROUPS = {
     bpy.types.WindowManager: WindowSettings,
 }
 _register, _unregister = bpy.utils.register_classes_factory(
-    (
-        Preferences,
-        BorrowedMaterial,
-        SourceFile,
-        Layer,
-        Source,
-        Field,
-        OffsetImage,
-        Stretch,
-        *_GROUPS.values(),
-    )
+    (Preferences, *materials.GROUPS, *layers.GROUPS, *stretch.GROUPS, *_GROUPS.values())
 )
 
 

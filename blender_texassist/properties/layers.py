@@ -118,7 +118,7 @@ class Field(bpy.types.PropertyGroup):
     solved_for: StringProperty(description="A checksum of all that the stored distances depend on")
 
 
-class Stack(bpy.types.PropertyGroup):
+class OnNodeTree:
     version: IntProperty(description="The format of the stack; 0 on any other node group")
     layers: CollectionProperty(type=Layer)
     active_layer: IntProperty(name="Active Layer")
@@ -133,3 +133,14 @@ class Stack(bpy.types.PropertyGroup):
 
     def active(self) -> Layer | None:
         return self.layers[min(self.active_layer, len(self.layers) - 1)] if self.layers else None
+
+
+class OnObject:
+    stack: PointerProperty(name="Layers", type=bpy.types.NodeTree)
+
+
+class OnMaterial:
+    stack: PointerProperty(type=bpy.types.NodeTree)  # that a stand-in shows
+
+
+GROUPS = (Layer, Source, Field)

@@ -1,4 +1,4 @@
-"""Each scene's settings. Files store an enum by its number, so the numbers never change."""
+"""The Materials tool's settings. Files store an enum by its number, which so never changes."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ class SourceFile(bpy.types.PropertyGroup):
     filepath: StringProperty(name="Source", subtype="FILE_PATH", update=on_setting_changed)
 
 
-class SceneSettings(bpy.types.PropertyGroup):
+class OnScene:
     version: IntProperty(
         description="The format of the data that TexAssist last wrote here", default=1
     )
@@ -137,3 +137,45 @@ class SceneSettings(bpy.types.PropertyGroup):
         max=20,
         update=on_setting_changed,
     )
+
+
+class OnCollection:
+    ignore: BoolProperty(
+        name="Ignore Collection",
+        description="Its objects are neither examples nor targets",
+        update=on_setting_changed,
+    )
+
+
+class OnObject:
+    use: EnumProperty(
+        name="Object",
+        items=(
+            ("AUTO", "Automatic", "Used, unless it is a Boolean cutter or shown as wire", 0),
+            ("ALWAYS", "Always Use", "Used even as a Boolean cutter or shown as wire", 1),
+            ("NEVER", "Ignore", "Its faces are neither examples nor targets", 2),
+        ),
+        update=on_setting_changed,
+    )
+
+
+class OnMaterial:
+    role: EnumProperty(
+        name="Material",
+        items=(
+            ("NORMAL", "Propagate", "Its faces are examples", 0),
+            ("LOCAL", "Never Propagate", "Its faces keep it, and no other face gets it", 1),
+            ("PLACEHOLDER", "Placeholder", "Its faces count as having no material", 2),
+        ),
+        update=on_setting_changed,
+    )
+    tile_size: FloatProperty(
+        name="Tile Size",
+        description="The width that its image covers on new UVs, where no example has UVs to go by",
+        default=2.0,
+        min=1e-6,
+        subtype="DISTANCE",
+    )
+
+
+GROUPS = (BorrowedMaterial, SourceFile)

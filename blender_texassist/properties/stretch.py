@@ -50,3 +50,14 @@ class Stretch(bpy.types.PropertyGroup):
     def chosen_rest_frame(self) -> int | None:
         """None stands for the undeformed mesh."""
         return self.rest_frame if self.use_rest_frame else None
+
+
+class OnObject:
+    stretch: PointerProperty(type=Stretch)
+
+
+class OnMaterial:
+    offsets: PointerProperty(type=bpy.types.NodeTree)  # that a stand-in reads
+
+
+GROUPS = (OffsetImage, Stretch)

@@ -5,7 +5,7 @@ import bmesh
 import pytest
 
 from blender_texassist import api
-from blender_texassist.materials.live import updating as live
+from blender_texassist.materials.live import updating
 from tests.building import (
     BLANK,
     HOUSE,
@@ -72,9 +72,9 @@ def test_new_and_moved_geometry_is_ranked(street):
 def test_its_own_writes_and_unrelated_updates_cause_no_work(street, monkeypatch):
     camera = link("Camera", bpy.data.cameras.new("Camera"))
     update()
-    runs, run = [], live.update
+    runs, run = [], updating.update
     monkeypatch.setattr(
-        live, "update", lambda *args, **kwargs: runs.append(1) or run(*args, **kwargs)
+        updating, "update", lambda *args, **kwargs: runs.append(1) or run(*args, **kwargs)
     )
     give(street[0], [0], "Tile")
     update(), update()

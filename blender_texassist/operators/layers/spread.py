@@ -107,14 +107,14 @@ class TEXASSIST_OT_add_source(InstantOperator):
 
     def act(self) -> str:
         from ...layers.fields.solving import solve_field
-        from ...layers.spread import spreads as spread
+        from ...layers.spread import spreads
 
         field = _active_field()
         if self.kind not in {"POINT", "SELECTION"}:
-            spread.blank_source(field, self.kind)  # the panel then asks for its object or material
+            spreads.blank_source(field, self.kind)  # the panel then asks for its object or material
             return ""
-        given = _first_place(members(field.id_data)) if self.kind == "POINT" else spread.SELECTION
-        _take_hold_of(spread.attach_source(field, given).object)
+        given = _first_place(members(field.id_data)) if self.kind == "POINT" else spreads.SELECTION
+        _take_hold_of(spreads.attach_source(field, given).object)
         return drain(solve_field(field))
 
 

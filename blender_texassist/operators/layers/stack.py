@@ -82,11 +82,11 @@ class TEXASSIST_OT_add_layer(InstantOperator):
     bl_label = "Add Layer"
 
     def act(self) -> str:
-        from ...layers import editing as layers
+        from ...layers import editing
 
         stack = active_stack()
-        layers.append_layer(stack, None, "COVER")
-        layers.rebuild(stack)
+        editing.append_layer(stack, None, "COVER")
+        editing.rebuild(stack)
         return ""
 
 
@@ -97,14 +97,14 @@ class TEXASSIST_OT_remove_layer(InstantOperator):
     bl_label = "Remove Layer"
 
     def act(self) -> str:
-        from ...layers import editing as layers
+        from ...layers import editing
 
         stack = active_stack()
-        layers.drop_layers(stack, {active_layer().number})
+        editing.drop_layers(stack, {active_layer().number})
         if stack.texassist.layers:
-            layers.rebuild(stack)
+            editing.rebuild(stack)
         else:
-            layers.remove_layers(members(stack))
+            editing.remove_layers(members(stack))
         return ""
 
 
@@ -136,12 +136,12 @@ class TEXASSIST_OT_add_mask(InstantOperator):
     kind: EnumProperty(name="Mask", items=MASK_KINDS)
 
     def act(self) -> str:
-        from ...layers import editing as layers
+        from ...layers import editing
 
         layer = active_layer()
         if self.kind not in masks_of(layer):
-            layers.add_mask(layer, self.kind)
-            layers.rebuild(layer.id_data)
+            editing.add_mask(layer, self.kind)
+            editing.rebuild(layer.id_data)
         return ""
 
 
