@@ -13,7 +13,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import ClassVar
 
 from ...blender_io.files.formats import check_readable
 from ...blender_io.files.outputs import FileSet, Outputs
@@ -26,11 +25,6 @@ from .reports import NOT_OURS, Result, read_report, with_side_files, write_repor
 
 @dataclass(frozen=True)
 class Batch:
-    SHARED_OPTIONS: ClassVar = (
-        *("output", "format", "method", "threshold", "jobs"),
-        *("dry_run", "contact_sheet", "resume", "overwrite"),
-    )
-
     output: Path
     sources: tuple[Path, ...] = ()
     replace: bool = False
