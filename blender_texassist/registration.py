@@ -24,7 +24,8 @@ _commands: list[Any] = []
 
 
 def register() -> None:
-    if properties.is_registered():
+    effects.register(EFFECTS)
+    if properties.is_registered():  # perhaps by the extension, while a script imports the package
         return
     if __package__.startswith("bl_ext."):
         kernel_cache.root = Path(
@@ -32,7 +33,6 @@ def register() -> None:
         )
     for part in _PARTS:
         part.register()
-    effects.register(EFFECTS)
     scheduler.register(WATCHERS)
     _commands.append(bpy.utils.register_cli_command("texassist", cli.run))
     if not bpy.app.binary_path:

@@ -1,4 +1,4 @@
-"""Making the stand-in materials that show an object's effects, and removing those that are spent."""
+"""Making the stand-in materials that show an object's effects, and removing unused ones."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

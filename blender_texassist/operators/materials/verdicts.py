@@ -24,7 +24,7 @@ def _chosen(session: "Session") -> Bools:
 
 
 class Verdict(InstantMaterialsOperator):
-    decision: ClassVar[str]  # a function of workflows.decisions
+    decision: ClassVar[str]  # a function of materials.decisions
     done: ClassVar[str]
 
     def faces(self, session: "Session") -> Bools:
