@@ -44,7 +44,8 @@ def load_image(path: Path, *, is_data: bool) -> bpy.types.Image:
     with naming_the_cause(f"{path} cannot be read"):
         image = bpy.data.images.load(str(path.absolute()))
     if is_data:
-        image.colorspace_settings.name, image.alpha_mode = "Non-Color", "CHANNEL_PACKED"
+        image.colorspace_settings.name = "Non-Color"
+        image.alpha_mode = "CHANNEL_PACKED"
     return image
 
 
@@ -68,7 +69,8 @@ def new_image(name: str, width: int, height: int, kind: str) -> bpy.types.Image:
         name, width, height, alpha=is_data, float_buffer=kind == "FLOAT", is_data=is_data
     )
     if is_data:
-        image.alpha_mode, image.use_half_precision = "CHANNEL_PACKED", False
+        image.alpha_mode = "CHANNEL_PACKED"
+        image.use_half_precision = False
     return image
 
 
@@ -99,8 +101,10 @@ def save_pixels(pixels: Floats, draft: Path, kind: str) -> None:
         if kind == "HALF":  # only a scene's settings can ask for that
             with removed_after(bpy.data.scenes.new("Settings")) as scene:
                 settings = scene.render.image_settings
-                settings.file_format, settings.color_mode = "OPEN_EXR", "RGB"
-                settings.color_depth, settings.exr_codec = "16", "ZIP"
+                settings.file_format = "OPEN_EXR"
+                settings.color_mode = "RGB"
+                settings.color_depth = "16"
+                settings.exr_codec = "ZIP"
                 image.save_render(str(draft), scene=scene)
         else:
             image.file_format = "OPEN_EXR" if kind == "FLOAT" else "PNG"

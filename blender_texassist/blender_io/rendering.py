@@ -21,24 +21,31 @@ def stage(
 ) -> None:
     """Give a scene a camera, a sun and a sky."""
     camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    camera.location, distance = eye, (target - eye).length
+    camera.location = eye
+    distance = (target - eye).length
     camera.rotation_euler = (target - eye).to_track_quat("-Z", "Y").to_euler()
-    camera.data.clip_start, camera.data.clip_end = distance / 100, distance * 100
+    camera.data.clip_start = distance / 100
+    camera.data.clip_end = distance * 100
     sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
-    sun.data.energy, sun.data.color, sun.data.angle = 3.0, (1.0, 0.93, 0.82), 0.05
+    sun.data.energy = 3.0
+    sun.data.color = (1.0, 0.93, 0.82)
+    sun.data.angle = 0.05
     sun.rotation_euler = (0.95, 0.0, -0.45)
     for obj in (camera, sun):
         scene.collection.objects.link(obj)
-    scene.camera, scene.world = camera, bpy.data.worlds.new("Sky")
+    scene.camera = camera
+    scene.world = bpy.data.worlds.new("Sky")
     node_tree(scene.world).nodes["Background"].inputs["Color"].default_value = (
         0.36,
         0.47,
         0.64,
         1.0,
     )
-    scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
+    scene.render.engine = "CYCLES"
+    scene.view_settings.view_transform = "Standard"
     scene.render.resolution_x, scene.render.resolution_y = size
-    scene.cycles.samples, scene.cycles.max_bounces = 16, 3
+    scene.cycles.samples = 16
+    scene.cycles.max_bounces = 3
     scene.cycles.use_denoising = not draft and sys.modules["_cycles"].with_openimagedenoise
 
 

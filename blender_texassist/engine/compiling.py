@@ -22,7 +22,8 @@ def _compiler(**options: Any) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         # The setting is shared with every other add-on that uses numba, so put it back.
         config: Any = numba.config
-        theirs, config.CACHE_DIR = config.CACHE_DIR, str(kernel_cache.folder())
+        theirs = config.CACHE_DIR
+        config.CACHE_DIR = str(kernel_cache.folder())
         try:
             return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))
         finally:

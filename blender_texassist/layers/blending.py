@@ -20,7 +20,8 @@ _PORTS = (
 
 def _laid(given: Value, factor: Value, total: Value, least_miss: Value) -> dict[str, Value]:
     g = given.graph
-    painted, paint = given["State"].parts()[2], (given["Paint"] * 1.0).clamped()
+    painted = given["State"].parts()[2]
+    paint = (given["Paint"] * 1.0).clamped()
     factor = g.mix(paint, factor * (1.0 - painted), 1.0)
     return {
         "Shader": g.mix_shaders(factor, given["Below"], given["Shader"]),

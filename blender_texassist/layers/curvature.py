@@ -9,7 +9,8 @@ from ..blender_io.nodes.graph import Graph, Port, Value, shared_group
 def measure_curvature(g: Graph, given: Value) -> dict[str, Value]:
     """How fast the normal turns along the edges, in world space: positive on a ridge."""
     own = g.node("GeometryNodeObjectInfo", {"Object": g.node("GeometryNodeSelfObject")})
-    scale, unturn = own["Scale"], g.node("FunctionNodeInvertRotation", {0: own["Rotation"]})
+    scale = own["Scale"]
+    unturn = g.node("FunctionNodeInvertRotation", {0: own["Rotation"]})
     seam = g.node(
         "FunctionNodeRotateVector", {0: named(g, stored.SEAM_NORMAL, "FLOAT_VECTOR"), 1: unturn}
     )

@@ -92,7 +92,9 @@ def append_layer(
     settings = stack.texassist
     check_room(len(settings.layers) + 1)
     layer = settings.layers.add()
-    layer.number, layer.material, layer.blend = settings.next_number(), material, blend
+    layer.number = settings.next_number()
+    layer.material = material
+    layer.blend = blend
     layer.mapping = mapping or "OWN"
     settings.active_layer = len(settings.layers) - 1
     return layer
@@ -173,10 +175,14 @@ def paintable(mesh: bpy.types.Mesh, name: str, grey: float) -> None:
 
 def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
     """With their paint, and the fields that no other layer spreads on."""
-    settings, objects = stack.texassist, members(stack)
+    settings = stack.texassist
+    objects = members(stack)
     for index in reversed([i for i, x in enumerate(settings.layers) if x.number in numbers]):
         settings.layers.remove(index)
-    used, carried, images, markers = {layer.field for layer in settings.layers}, [], [], []
+    used = {layer.field for layer in settings.layers}
+    carried = []
+    images = []
+    markers = []
     for index, field in reversed(list(enumerate(settings.fields))):
         if field.number not in used:
             carried += [
@@ -213,7 +219,8 @@ def _tidy(objects: Sequence[bpy.types.Object], markers: Sequence[bpy.types.Objec
             *(x for own in fields for x in own.sources),
             *(x for own in stacks for x in own.texassist.layers),
         )
-        numbers, chosen = {str(x.number) for x in owners}, {x.speed_map for x in fields}
+        numbers = {str(x.number) for x in owners}
+        chosen = {x.speed_map for x in fields}
         found = ((name, _NUMBERED.match(name)) for name in mesh.attributes.keys())  # noqa: SIM118
         remove_values(
             mesh, [name for name, x in found if x and x[1] not in numbers and name not in chosen]

@@ -40,7 +40,8 @@ def mapped_group(material: bpy.types.Material, mapping: str, *, flows: bool) -> 
 
     ports = [Port("Tile Size"), Port("Flow", "Vector"), Port("Time")]
     tree = private_group(f"{inner.name[1:]} mapped", ports, LOOK_PORTS)
-    g, given = Graph(tree), group_input(tree)
+    g = Graph(tree)
+    given = group_input(tree)
     if flows:
         # Two copies slide downstream in turn, and each jumps back while it cannot be seen.
         phases = [g.math("FRACT", given["Time"] / _CYCLE_SECONDS + x) - 0.5 for x in (0.0, 0.5)]
@@ -107,7 +108,8 @@ def _reads_position(node: bpy.types.Node) -> bool:
 
 
 def _let_drift(node: bpy.types.Node, supply: Supply) -> None:
-    g, drift = Graph(node.id_data), supply(_DRIFT)
+    g = Graph(node.id_data)
+    drift = supply(_DRIFT)
     if node.type == "NEW_GEOMETRY":
         replace_output(node.outputs["Position"], lambda position: position - drift)
         return

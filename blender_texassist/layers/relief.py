@@ -48,7 +48,8 @@ def measure_relief(objects: Sequence[bpy.types.Object]) -> Relief:
 
 def slopes(obj: bpy.types.Object, normals: str) -> Floats:
     """In radians, from an evaluated object's "vertex_normals" or "polygon_normals"."""
-    mesh, matrix = obj.data, matrix_of(obj)
+    mesh = obj.data
+    matrix = matrix_of(obj)
     up = world_normals(getattr(mesh, normals), matrix)[:, 2]
     return np.arccos(np.clip(-up if faces_down(mesh, matrix) else up, -1.0, 1.0))
 

@@ -53,7 +53,8 @@ def _growth(_g: Graph, given: Value) -> dict[str, Value]:
 
 
 def growth_node(field: Field) -> bpy.types.Node:
-    tree, name = field.id_data, f"{field.number} Growth"
+    tree = field.id_data
+    name = f"{field.number} Growth"
     if name not in tree.nodes:
         Graph(tree).group(_growth()).node.name = name
     return tree.nodes[name]
@@ -61,7 +62,8 @@ def growth_node(field: Field) -> bpy.types.Node:
 
 def farthest_shown(field: Field) -> float:
     """A distance past all that the field's fronts can show, noise and softness included."""
-    growth, farthest = growth_node(field).inputs[0].default_value, 0.0
+    growth = growth_node(field).inputs[0].default_value
+    farthest = 0.0
     for masks in (masks_of(x) for x in field.id_data.texassist.layers if x.field == field.number):
         values = {(x, y.name): y.default_value for x in masks for y in sliders(masks[x])}
         noise = 2 * values.get(("Noise", "Amount"), 0) * values.get(("Noise", "Size"), 0)
@@ -87,11 +89,14 @@ def sliders(node: bpy.types.Node) -> list[bpy.types.NodeSocket]:
 
 def set_sliders(layer: Layer, kind: str, values: dict[str, Any]) -> None:
     """Adds the node if need be. The stack shows that once it is rewired."""
-    tree, node = layer.id_data, slider_node(layer, kind)
+    tree = layer.id_data
+    node = slider_node(layer, kind)
     if node is None:
         make = {**MASKS, "Mapping": _mapping, "Blend": BLENDS[layer.blend]}[kind]
         node = Graph(tree).group(make()).node
-        node.name, node.label, node.show_options = f"{layer.number} {kind}", kind, False
+        node.name = f"{layer.number} {kind}"
+        node.label = kind
+        node.show_options = False
         node.select = False
     Graph(tree).feed_all(node, values)
 
@@ -160,16 +165,23 @@ def _has_sliders(node: bpy.types.Node) -> bool:
 
 
 def _wire_layers(tree: bpy.types.NodeTree) -> None:
-    settings, g = tree.texassist, Graph(tree)
+    settings = tree.texassist
+    g = Graph(tree)
     last = len(settings.layers) - 1
     fields = {x.number: g.group(_field_group(x)) for x in settings.fields}
     for place, field in enumerate(settings.fields):
-        node, x, y = fields[field.number].node, _COLUMN * (last - 11), -_ROW * last + 320 * place
-        node.name, node.label, node.location = f"Field {field.number}", field.name, (x, y)
+        node = fields[field.number].node
+        x = _COLUMN * (last - 11)
+        y = -_ROW * last + 320 * place
+        node.name = f"Field {field.number}"
+        node.label = field.name
+        node.location = (x, y)
         growth_node(field).location = x, y - 150
     below = group_input(tree)
     below.node.location = -_COLUMN, 200
-    state, displaced, shown = None, False, shown_layers(tree)
+    state = None
+    displaced = False
+    shown = shown_layers(tree)
     for row, layer in enumerate(settings.layers):
         nodes: list[bpy.types.Node] = []
         if layer in shown:
@@ -198,8 +210,10 @@ def isoline_node(tree: bpy.types.NodeTree) -> bpy.types.Node:
 
 def _wire_layer(layer: Layer, field: Value | None) -> list[bpy.types.Node]:
     """Returns its nodes from left to right. The last two are its look and its blend."""
-    g, masks = Graph(layer.id_data), masks_of(layer)
-    nodes, chain = [], None
+    g = Graph(layer.id_data)
+    masks = masks_of(layer)
+    nodes = []
+    chain = None
     if "Noise" in masks:
         # A front stays on its surface when that moves, and terrain noise carries on across tiles.
         sticks = "Spread" in masks and field is not None
@@ -231,7 +245,8 @@ def _wire_layer(layer: Layer, field: Value | None) -> list[bpy.types.Node]:
             _drive_by_time(mapping.inputs["Time"])
     set_sliders(layer, "Blend", {})
     blend = slider_node(layer, "Blend")
-    blend.node_tree, blend.label = BLENDS[layer.blend](), layer.blend.title()
+    blend.node_tree = BLENDS[layer.blend]()
+    blend.label = layer.blend.title()
     g.feed_all(blend, {"Shader": look, "Displacement": look[1], "Mask": chain, "Paint": paint})
     return [*nodes, look.node, blend]
 
@@ -251,7 +266,8 @@ def _place_row(layer: Layer, row: int, wired: list[bpy.types.Node]) -> None:
     frame.label = layer.material.name if layer.material else "No material"
     idle = [x for x in tree.nodes if x.name.startswith(f"{layer.number} ") and x not in wired]
     for place, node in enumerate(reversed([*idle, *wired])):
-        node.parent, node.location = frame, (_COLUMN * (row - place), -_ROW * row)
+        node.parent = frame
+        node.location = (_COLUMN * (row - place), -_ROW * row)
 
 
 def members(stack: bpy.types.NodeTree) -> list[bpy.types.Object]:

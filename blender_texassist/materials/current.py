@@ -25,7 +25,8 @@ def current_session() -> "Session":
     from .session import Session
 
     current = state.of(_Current)
-    scene, view_layer = bpy.context.scene.session_uid, bpy.context.view_layer.name
+    scene = bpy.context.scene.session_uid
+    view_layer = bpy.context.view_layer.name
     if current.session is None or (current.scene, current.view_layer) != (scene, view_layer):
         current.session = Session()
         current.scene = scene

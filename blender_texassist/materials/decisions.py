@@ -54,7 +54,8 @@ def assign(
 
 
 def assign_to_surface(obj: bpy.types.Object, face: int, material: bpy.types.Material) -> Steps[int]:
-    session, options = current_session(), options_of(bpy.context.scene)
+    session = current_session()
+    options = options_of(bpy.context.scene)
     yield from session.read(options)
     yield from session.analyse(options)
     return assign(session, surface_around(session, session.survey.face_number(obj, face)), material)
@@ -94,8 +95,10 @@ def reject(session: Session, faces: Bools) -> int:
     rejected = faces & survey.guess
     for uid in survey.owners_of(np.flatnonzero(rejected)):
         mesh, span = survey.owners[uid]
-        writer, record = survey.writer(mesh), survey.states[mesh].record
-        stamps, code = writer.state.values[stored.REJECTED].copy(), survey.code[span]
+        writer = survey.writer(mesh)
+        record = survey.states[mesh].record
+        stamps = writer.state.values[stored.REJECTED].copy()
+        code = survey.code[span]
         for before, shown in set(
             zip(stamps[rejected[span]].tolist(), code[rejected[span]].tolist(), strict=True)
         ):
@@ -110,7 +113,8 @@ def reject(session: Session, faces: Bools) -> int:
 
 def clear_guesses(objects: Objects) -> int:
     """Give guessed faces back what they had, take away what guessing added, and count the faces."""
-    session, settings = fresh_session(), bpy.context.scene.texassist
+    session = fresh_session()
+    settings = bpy.context.scene.texassist
     survey = session.survey
     settings.live = False  # it would guess them again at once
     scope = editable_faces(survey, objects) & ~survey.locked

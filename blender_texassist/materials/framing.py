@@ -29,7 +29,8 @@ def show_question(obj: bpy.types.Object, faces: list[int]) -> None:
     view = getattr(bpy.context.space_data, "region_3d", None)
     if view is None:
         return
-    layout, source_face = session.analysis.layout, session.analysis.source_face
+    layout = session.analysis.layout
+    source_face = session.analysis.source_face
     triangles = np.flatnonzero(source_face[layout.face] == first + faces[0])
     triangle = triangles[np.argmax(layout.shell.area[triangles])]
     box = layout.extent.box[layout.shell.surface[triangle]]
@@ -55,5 +56,7 @@ def show_question(obj: bpy.types.Object, faces: list[int]) -> None:
         (0.01, 0.02, 0.0),
     )
     direction = max(((normal + Vector(lean)).normalized() for lean in leans), key=room)
-    view.view_perspective, view.view_location = "PERSP", target
-    view.view_rotation, view.view_distance = direction.to_track_quat("Z", "Y"), room(direction)
+    view.view_perspective = "PERSP"
+    view.view_location = target
+    view.view_rotation = direction.to_track_quat("Z", "Y")
+    view.view_distance = room(direction)

@@ -12,14 +12,17 @@ class Preview:
     """The scene must not be edited until end()."""
 
     def __init__(self, session: Session, faces: Bools) -> None:
-        self._session, self._faces = session, faces
-        self._code, self._guess = session.survey.code.copy(), session.survey.guess.copy()
+        self._session = session
+        self._faces = faces
+        self._code = session.survey.code.copy()
+        self._guess = session.survey.guess.copy()
 
     def show(self, material: bpy.types.Material) -> None:
         assign(self._session, self._faces, material, as_guess=True)
 
     def end(self) -> None:
-        survey, is_live = self._session.survey, bpy.context.scene.texassist.live
+        survey = self._session.survey
+        is_live = bpy.context.scene.texassist.live
         write_faces(
             survey, self._code, self._guess, meshes_of(survey, self._faces), own_slots=is_live
         )

@@ -26,7 +26,8 @@ _NO_EXAMPLES = "There are no examples. Give a material to a few faces first."
 
 def analyze(objects: Objects) -> Steps[int]:
     """Returns the number of surfaces."""
-    session, options = current_session(), options_of(bpy.context.scene)
+    session = current_session()
+    options = options_of(bpy.context.scene)
     yield from session.read(options)
     _scope(session, objects)
     analysis = yield from session.analyse(options)
@@ -66,7 +67,8 @@ def _propagate(objects: Objects, options: Options) -> Steps[Report]:
 
 def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
     """Write only what differs from the scene, and count the faces whose material changed."""
-    survey, settings = session.survey, bpy.context.scene.texassist
+    survey = session.survey
+    settings = bpy.context.scene.texassist
     writable = solution.target & scope
     found = solution.choice.material >= 0
     given = np.append(solution.palette.code, np.int32(BLANK)).take(solution.choice.material)
@@ -103,7 +105,8 @@ def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:
     assert session.analysis is not None
     if not faces.any():
         return
-    texturing, turn = session.texturing(), bpy.context.scene.texassist.turn_uvs
+    texturing = session.texturing()
+    turn = bpy.context.scene.texassist.turn_uvs
     scales = texturing.scales(
         solution.palette, np.where(faces, -1, solution.label), solution.borrowed_densities
     )
@@ -113,9 +116,11 @@ def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:
 def _report(
     session: Session, solution: Solution, scope: Bools, objects: Objects, changed: int
 ) -> Report:
-    survey, choice = session.survey, solution.choice
+    survey = session.survey
+    choice = solution.choice
     assert session.analysis is not None
-    faces, targets = session.analysis.faces, solution.target & scope
+    faces = session.analysis.faces
+    targets = solution.target & scope
     guessed = targets & (choice.material >= 0)
     area = faces.area * guessed.take(faces.face)
     counts = np.bincount(choice.material[guessed], minlength=len(solution.palette.code))

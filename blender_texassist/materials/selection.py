@@ -49,7 +49,8 @@ def named_faces(survey: Survey, objects: Objects, indices: Iterable[int] | None)
         return faces
     if objects is None:
         raise TexAssistError("Face indices need an object to belong to.")
-    named, listed = np.zeros_like(faces), list(indices)
+    named = np.zeros_like(faces)
+    listed = list(indices)
     named[[survey.face_number(obj, index) for obj in objects for index in listed]] = True
     return with_copies(survey, faces & named)
 
@@ -65,7 +66,8 @@ def with_copies(survey: Survey, faces: Bools) -> Bools:
 def surface_around(session: Session, face: int) -> Bools:
     """The faces of this face's surface; where the artist has split it, those on its side."""
     assert session.analysis is not None
-    faces, survey = session.analysis.faces, session.survey
+    faces = session.analysis.faces
+    survey = session.survey
     result = np.zeros(len(survey.code), np.bool_)
     result[face] = True
     entries = np.arange(*np.searchsorted(faces.face, [face, face + 1]))

@@ -76,7 +76,8 @@ class Session:
             yield Progress("Finding surfaces")
             analysis = yield from analyse(*self.survey.soup(), options.method.caster)
             self._analysis = version, analysis
-        teachers, reference = [], None
+        teachers = []
+        reference = None
         for source in self._sources:
             teachers.append((source, (yield from source.study(options.method, reference))))
             reference = reference or source.layout
@@ -86,11 +87,13 @@ class Session:
 
     def solve(self, options: Options) -> Steps[Solution]:
         """For the scene as analyse() found it."""
-        survey, analysis = self.survey, self.analysis
+        survey = self.survey
+        analysis = self.analysis
         assert analysis is not None
         borrowed = [list(map(survey.codes.of, x.materials())) for x, _ in self._teachers]
         palette = make_palette(survey.codes, {*survey.own_codes(), *chain(*borrowed)})
-        standing, unwanted = interpret_swaps(survey, analysis.faces), self._unwanted(palette)
+        standing = interpret_swaps(survey, analysis.faces)
+        unwanted = self._unwanted(palette)
         label = survey.labels(palette, standing.guess)
         examples = find_examples(analysis.faces, label, len(palette.code))
         # Each source, as the method describes it, and this scene's labels for its materials.
@@ -101,7 +104,8 @@ class Session:
         ranker = analysis.ranker(options.matching)
         ranking = yield from self._rank(ranker, examples, len(palette.code), lessons)
 
-        count, densities = len(label), dict[int, float]()
+        count = len(label)
+        densities = dict[int, float]()
         choice = Choice(np.full(count, -1, np.int32), np.zeros(count), np.full(count, -1, np.int32))
         if ranking is not None:
             leader = np.arange(count, dtype=np.int32) if options.vary_copies else survey.leader
@@ -109,7 +113,8 @@ class Session:
         for source, _, labels in teachers:
             beneath = source.same_model_labels(analysis, options.method, count)
             known = (beneath >= 0) & (survey.rejected == 0)
-            choice.material[known], choice.confidence[known] = labels[beneath[known]], 1.0
+            choice.material[known] = labels[beneath[known]]
+            choice.confidence[known] = 1.0
             theirs = zip(labels.tolist(), source.densities(analysis.layout), strict=True)
             densities |= {number: density for number, density in theirs if density}
         choice.material[choice.confidence < options.threshold] = -1

@@ -11,7 +11,8 @@ from .suggestions import solve_now
 def redo_stretched_uvs(objects: Objects) -> Steps[int]:
     """Returns the number of faces."""
     session, solution = yield from solve_now()
-    survey, texturing = session.survey, session.texturing()
+    survey = session.survey
+    texturing = session.texturing()
     scope = unshared(survey, survey.faces_in(objects)) & ~survey.read_only & ~survey.ignored
     faces = texturing.stretched_defaults(scope) & (solution.palette.label.take(survey.code) >= 0)
     project_uvs(session, solution, faces)

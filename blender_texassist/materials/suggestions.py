@@ -13,7 +13,8 @@ Ranked = list[tuple[bpy.types.Material, float]]
 
 
 def solve_now(changed: set[int] | None = None) -> Steps[tuple[Session, Solution]]:
-    session, options = current_session(), options_of(bpy.context.scene)
+    session = current_session()
+    options = options_of(bpy.context.scene)
     yield from session.read(options, changed)
     yield from session.analyse(options)
     return session, (yield from session.solve(options))
@@ -26,7 +27,8 @@ def rank(obj: bpy.types.Object, face: int) -> Steps[Ranked]:
 
 def ranked_materials(session: Session, solution: Solution, face: int) -> Ranked:
     """Best first. An example's own material leads, with confidence 1."""
-    surface, ranking = int(solution.choice.surface[face]), solution.ranking
+    surface = int(solution.choice.surface[face])
+    ranking = solution.ranking
     if surface < 0 or ranking is None:
         return []
     listed = zip(
@@ -46,9 +48,11 @@ def ranked_materials(session: Session, solution: Solution, face: int) -> Ranked:
             m: confidence for m, confidence in chance.items() if not (faces[face] and m in labels)
         }
     code = solution.palette.code.copy()
-    first, sure = int(solution.choice.material[face]), float(solution.choice.confidence[face])
+    first = int(solution.choice.material[face])
+    sure = float(solution.choice.confidence[face])
     if solution.label[face] >= 0:
-        first, sure = int(solution.label[face]), 1.0
+        first = int(solution.label[face])
+        sure = 1.0
         code[first] = session.survey.code[face]
     if first >= 0 and abs(chance.get(first, -1.0) - sure) > 1e-6:  # decided by an example on it
         chance = {first: sure} | {m: (1.0 - sure) * c for m, c in chance.items() if m != first}
@@ -60,7 +64,9 @@ def next_question(objects: Objects) -> Steps[tuple[bpy.types.Object, list[int]] 
     """The surface whose answer should mend the most, as an object and its faces, largest first."""
     session, solution = yield from solve_now()
     assert session.analysis is not None
-    survey, faces, count = session.survey, session.analysis.faces, session.analysis.layout.count
+    survey = session.survey
+    faces = session.analysis.faces
+    count = session.analysis.layout.count
     is_open = (solution.target & survey.faces_in(objects))[faces.face]
     open_area = np.bincount(faces.surface, faces.area * is_open, count)
     if not open_area.any():

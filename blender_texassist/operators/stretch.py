@@ -50,7 +50,8 @@ class TEXASSIST_OT_bake_stretch(SteppedOperator):
         from ..blender_io.images import absolute
         from ..stretch.baking import compensate_stretch
 
-        obj, scene = _active_mesh(), bpy.context.scene
+        obj = _active_mesh()
+        scene = bpy.context.scene
         settings = obj.texassist.stretch
         first, last = (
             getattr(self if self.properties.is_property_set(name) else scene, name)

@@ -23,7 +23,8 @@ def _active_layer(context: bpy.types.Context) -> Any:
 def _draw_sliders(
     layout: bpy.types.UILayout, node: bpy.types.Node, names: set[str] | None = None
 ) -> None:
-    column, switches = layout.column(align=True), None
+    column = layout.column(align=True)
+    switches = None
     for socket in (x for x in sliders(node) if names is None or x.name in names):
         if socket.type == "BOOLEAN":
             switches = switches or column.row(align=True)
@@ -43,7 +44,8 @@ class TEXASSIST_UL_layers(bpy.types.UIList):
         _owner: Any,
         _name: str,
     ) -> None:
-        material, row = layer.material, layout.row(align=True)
+        material = layer.material
+        row = layout.row(align=True)
         row.active = layer.show
         row.label(
             text=material.name if material else "No material",
@@ -51,7 +53,8 @@ class TEXASSIST_UL_layers(bpy.types.UIList):
             translate=False,
         )
         kinds = row.row()
-        kinds.alignment, kinds.active = "RIGHT", False
+        kinds.alignment = "RIGHT"
+        kinds.active = False
         kinds.label(text=next((x for x in masks_of(layer) if x != "Noise"), ""))
         layout.prop(
             layer, "show", text="", icon="HIDE_OFF" if layer.show else "HIDE_ON", emboss=False
@@ -63,7 +66,8 @@ class TEXASSIST_PT_layers(Tab):
     tool = "LAYERS"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, layered_object(context)
+        layout = self.layout
+        obj = layered_object(context)
         stack = obj and obj.texassist.stack
         if not stack or not any("Height" in masks_of(x) for x in stack.texassist.layers):
             main_row(layout).operator("texassist.add_terrain", icon="RNDCURVE")
@@ -109,7 +113,8 @@ class TEXASSIST_PT_layer(Tab):
         return bool(_active_layer(context))
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, layer = self.layout, _active_layer(context)
+        layout = self.layout
+        layer = _active_layer(context)
         layout.prop(layer, "material", text="")
         row = layout.row(align=True)
         row.prop(layer, "blend", text="")
@@ -152,13 +157,15 @@ class TEXASSIST_PT_sources(Tab):
         return bool((layer := _active_layer(context)) and field_of(layer))
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, field = self.layout, field_of(_active_layer(context))
+        layout = self.layout
+        field = field_of(_active_layer(context))
         obj = layered_object(context)
         assert field is not None and obj is not None
         _draw_sliders(layout, growth_node(field))
         column = layout.column(align=True)
         for index, source in enumerate(field.sources):
-            row, icon = column.row(align=True), _SOURCE_ICONS[source.kind]
+            row = column.row(align=True)
+            icon = _SOURCE_ICONS[source.kind]
             if source.kind == "SELECTION":
                 row.label(text="Selection", icon=icon)
             else:

@@ -15,7 +15,9 @@ class TEXASSIST_PT_stretch(Tab):
     tool = "STRETCH"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj, scene = self.layout, stretched_object(context), context.scene
+        layout = self.layout
+        obj = stretched_object(context)
+        scene = context.scene
         if obj is None:
             paragraph(
                 layout, context, "Select a deforming mesh to keep its scales and scars rigid."

@@ -28,7 +28,8 @@ def own_materials(obj: bpy.types.Object) -> list[Material]:
 
 def show_stand_ins(obj: bpy.types.Object, stand_ins: Sequence[Material]) -> None:
     """One for each of own_materials(), and None where a slot is to show its own."""
-    mesh, own = obj.data, own_materials(obj)
+    mesh = obj.data
+    own = own_materials(obj)
     if not mesh.materials and any(stand_ins):
         mesh.materials.append(None)
     # What Geometry Nodes make has none of the mesh's slots, and still obeys the object's.

@@ -109,9 +109,11 @@ def _bake(
     overwrite: bool,
 ) -> Steps[StretchReport]:
     editable_meshes([obj])
-    settings, listed = stretch_settings(obj), _frame_list(frames)
+    settings = stretch_settings(obj)
+    listed = _frame_list(frames)
     yield Progress("Reading the rest pose")
-    rest, folder = Rest(obj, mask, rest_frame), folder or _default_folder(obj)
+    rest = Rest(obj, mask, rest_frame)
+    folder = folder or _default_folder(obj)
     owner = bake_owner(obj, source)
     books: dict[int, Path] = {}
     records: list[_Record] = []
@@ -147,7 +149,9 @@ def _bake_book(
     frames: Sequence[int],
     writer: FrameWriter,
 ) -> Steps[list[_Record]]:
-    layout, mask, key = rest.layout, Mask(image), rest.key
+    layout = rest.layout
+    mask = Mask(image)
+    key = rest.key
     solvers: dict[int, Solver] = {}
     books = layout.book[-1] + 1
     for number in np.flatnonzero(layout.book == book).tolist():
@@ -158,7 +162,8 @@ def _bake_book(
     if not solvers:
         return []
     check_writable(writer.files.notes_folder)
-    pixels, records = rest.blank_book(), []
+    pixels = rest.blank_book()
+    records = []
     for done, frame in enumerate(frames):
         yield Progress(f"Baking frame {frame}", (book + done / len(frames)) / books)
         bpy.context.scene.frame_set(frame)
@@ -182,7 +187,8 @@ def _bake_book(
 
 def _sequence(first: Path) -> bpy.types.Image:
     image = load_image(first, is_data=True)
-    image.source, image.alpha_mode = "SEQUENCE", "NONE"
+    image.source = "SEQUENCE"
+    image.alpha_mode = "NONE"
     if bpy.data.filepath and first.anchor == Path(bpy.data.filepath).anchor:
         image.filepath = bpy.path.relpath(str(first))
     return image

@@ -25,7 +25,8 @@ class Mask:
             raise TexAssistError(
                 f"The mask must be a Blender image, white where rigid, and is {image!r}."
             )
-        self._image, self.is_udim = image, image.source == "TILED"
+        self._image = image
+        self.is_udim = image.source == "TILED"
         self.size: tuple[int, int] = tuple(image.size)
         if not self.size[0]:
             raise TexAssistError(f'The mask "{image.name}" cannot be read from {image.filepath}.')

@@ -105,7 +105,8 @@ class FrameWriter:
 
     def finished(self, frame: int, made_from: dict[str, Any]) -> dict[str, Any]:
         """Return the note of a frame that is whole and was made from the same; else nothing."""
-        note, image = self.files.read_note(frame), self.files.image(frame)
+        note = self.files.read_note(frame)
+        image = self.files.image(frame)
         if not (image.is_file() and made_from.items() <= note.items()):
             return {}
         is_damaged = "checksum" in note and note["checksum"] != checksum(image)

@@ -56,7 +56,8 @@ def _look_up(g: Graph, images: Sequence[bpy.types.Image], attribute: str) -> tup
         texel = g.node("TexImage", {"Vector": book}, image=image, extension="EXTEND")
         frames = texel.node.image_user
         frames.frame_start, frames.frame_offset = 1, 0  # so that a file's number is its frame
-        frames.frame_duration, frames.use_auto_refresh = LAST_FRAME, True
+        frames.frame_duration = LAST_FRAME
+        frames.use_auto_refresh = True
         total = texel if total is None else total + texel
     assert total is not None
     # A frame that was not baked reads as magenta, and is shown without offsets.
@@ -77,7 +78,8 @@ def offsets_group(
     ] * shows_strain
     tree = private_group(f"{name} offsets", (), outputs)
     tree[stored.OFFSETS] = {"uv_map": (preview or baked[0])[stored.OFFSETS]["uv_map"]}
-    g, results = Graph(tree), {}
+    g = Graph(tree)
+    results = {}
     values = _look_up(g, baked, stored.PAGE)[0] if baked else g.vector(0.0, 0.0, 0.0)
     if preview is not None:
         in_viewport = g.attribute(stored.IN_VIEWPORT)["Fac"]
@@ -109,7 +111,8 @@ def wire_offsets(tree: bpy.types.NodeTree, offsets: bpy.types.NodeTree) -> None:
         return reads_map(node, uv_map)
 
     def change(node: bpy.types.Node, _supply: object) -> None:
-        g, count = Graph(node.id_data), len(node.id_data.nodes)
+        g = Graph(node.id_data)
+        count = len(node.id_data.nodes)
         found = g.group(offsets)
         if is_tangent_normal_map(node):
             # A feature turns against the tangents, and its normals must too.
@@ -122,14 +125,16 @@ def wire_offsets(tree: bpy.types.NodeTree, offsets: bpy.types.NodeTree) -> None:
         else:
             replace_uvs(node, lambda uv: uv + found)
         for number, added in enumerate(g.tree.nodes[count:]):
-            added.hide, added.parent = True, node.parent
+            added.hide = True
+            added.parent = node.parent
             added.location = node.location.x - 220, node.location.y + 40 * (number + 1)
 
     rewire(tree, is_wanted, change)
     if "Strain" in offsets.interface.items_tree:
         g = Graph(tree)
         for output in [x for x in tree.nodes if x.type == "OUTPUT_MATERIAL"]:
-            found, surface = g.group(offsets), output.inputs["Surface"]
+            found = g.group(offsets)
+            surface = output.inputs["Surface"]
             g.feed(
                 surface, g.mix_shaders(found["Show Strain"], source_of(surface), found["Strain"])
             )

@@ -27,11 +27,13 @@ def wire(
     """Without `baked`, the bake that the object has stays. Without `preview`, that ends."""
     settings = stretch_settings(obj)
     had = [x.image for x in settings.baked if x.image]
-    old, baked = {*had, settings.preview_image} - {None}, had if baked is None else baked
+    old = {*had, settings.preview_image} - {None}
+    baked = had if baked is None else baked
     settings.baked.clear()
     for image in baked:
         settings.baked.add().image = image
-    settings.preview_image, settings.version = preview, stored.VERSION
+    settings.preview_image = preview
+    settings.version = stored.VERSION
     if preview is None:
         settings.preview = "OFF"
     if flag := carriers.keep_modifier(obj, "Preview", viewport_flag if preview else None):

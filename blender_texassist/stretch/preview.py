@@ -43,7 +43,8 @@ def start_preview(obj: bpy.types.Object) -> Steps[Strains]:
     rest = Rest(obj, settings.mask, settings.chosen_rest_frame())
     if rest.layout.book[-1]:
         raise TexAssistError("There are too many tiles to preview. Bake a frame instead.")
-    mask, solvers = Mask(settings.mask), {}
+    mask = Mask(settings.mask)
+    solvers = {}
     for number in range(len(rest.layout.pages)):
         yield Progress("Tracing the features", number / len(rest.layout.pages))
         if solver := rest.solver(number, mask)[0]:
@@ -62,7 +63,10 @@ def follow_pose(obj: bpy.types.Object) -> Steps[Strains]:
     if obj.session_uid not in state.of(_Prepared) or settings.preview_image is None:
         return (yield from start_preview(obj))
     rest, solvers, pixels = state.of(_Prepared)[obj.session_uid]
-    pose, before, after, weight = rest.pose(obj), 0.0, 0.0, 0.0
+    pose = rest.pose(obj)
+    before = 0.0
+    after = 0.0
+    weight = 0.0
     for number, solver in solvers.items():
         solution = solver.solve(pose)
         before, after, weight = solver.strain_sums(solution) + (before, after, weight)

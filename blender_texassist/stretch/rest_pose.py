@@ -33,7 +33,8 @@ class _Layouts(dict[tuple[int, tuple[int, int], str], Layout]):
 class Rest:
     def __init__(self, obj: bpy.types.Object, mask: bpy.types.Image, frame: int | None) -> None:
         """Without a frame, it is the undeformed mesh, and the object's own scale is no stretch."""
-        self._frame, mask_size = frame, Mask(mask).size
+        self._frame = frame
+        mask_size = Mask(mask).size
         if frame is None:
             scale = np.linalg.norm(matrix_of(obj)[:3, :3], axis=0)
             self._matrix = np.diag(

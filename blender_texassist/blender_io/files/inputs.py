@@ -25,7 +25,8 @@ def files_of(blocks: Iterable[bpy.types.ID]) -> list[Path]:
         if not block.filepath:
             continue
         path = file_of(block)
-        name, source = glob.escape(path.name), getattr(block, "source", "FILE")
+        name = glob.escape(path.name)
+        source = getattr(block, "source", "FILE")
         if source == "TILED":
             files += path.parent.glob(re.sub("<UDIM>|<UVTILE>", "?*", name))
         elif source == "SEQUENCE":  # the frame is the last number before the file's type

@@ -21,7 +21,8 @@ def read_attribute(mesh: bpy.types.Mesh, name: str) -> Ints | None:
 
 class ObjectModeFaces:
     def __init__(self, mesh: bpy.types.Mesh) -> None:
-        self.mesh, self.count = mesh, len(mesh.polygons)
+        self.mesh = mesh
+        self.count = len(mesh.polygons)
 
     def read(self, name: str) -> Ints:
         values = read_attribute(self.mesh, name)
@@ -55,7 +56,8 @@ class ObjectModeFaces:
 
 class EditModeFaces:
     def __init__(self, mesh: bpy.types.Mesh) -> None:
-        self.mesh, self._bmesh = mesh, bmesh.from_edit_mesh(mesh)
+        self.mesh = mesh
+        self._bmesh = bmesh.from_edit_mesh(mesh)
         self.count = len(self._bmesh.faces)
 
     def read(self, name: str) -> Ints:

@@ -20,7 +20,8 @@ class BvhCaster:
     def cast(self, origins: Floats, directions: Floats, reach: float) -> tuple[Floats, Ints]:
         # Tuples made on the fly keep the garbage collector out of it; lists of lists do not.
         rays = (zip(*values.T.tolist(), strict=True) for values in (origins, directions))
-        distance, triangle = [], []
+        distance = []
+        triangle = []
         for _, _, index, length in map(self._tree.ray_cast, *rays, repeat(reach)):
             distance.append(reach if index is None else length)
             triangle.append(-1 if index is None else index)

@@ -37,8 +37,10 @@ def find_modifier(obj: bpy.types.Object, kind: str) -> bpy.types.Modifier | None
 
 
 def add_modifier(obj: bpy.types.Object, tree: bpy.types.NodeTree, name: str) -> bpy.types.Modifier:
-    active, modifier = obj.modifiers.active, obj.modifiers.new(f"TexAssist {name}", "NODES")
-    modifier.node_group, modifier.show_expanded = tree, False
+    active = obj.modifiers.active
+    modifier = obj.modifiers.new(f"TexAssist {name}", "NODES")
+    modifier.node_group = tree
+    modifier.show_expanded = False
     obj.modifiers.active = active
     return modifier
 
@@ -74,7 +76,8 @@ def store(stores: Mapping[bpy.types.Object, Values]) -> None:
     names = {name for values in stores.values() for name in values}
     discard([obj for obj in stores if shapes[obj] is None and _carrying(obj)], names)
     for obj, values in stores.items():
-        mesh, carrier = obj.data, None
+        mesh = obj.data
+        carrier = None
         if (shape := shapes[obj]) is not None:
             remove_values(mesh, values if mesh.users == 1 else ())
             carrier = _own_carrier(obj)

@@ -34,7 +34,8 @@ def read_values(mesh: bpy.types.Mesh, name: str) -> Floats | None:
 
 def write_values(mesh: bpy.types.Mesh, name: str, domain: str, values: Floats) -> None:
     """`values` is (items,), (items, 3) or (items, 4)."""
-    kind, attribute = _TYPES[values.shape[1] if values.ndim > 1 else 1], mesh.attributes.get(name)
+    kind = _TYPES[values.shape[1] if values.ndim > 1 else 1]
+    attribute = mesh.attributes.get(name)
     if attribute is None or (attribute.data_type, attribute.domain) != (kind, domain):
         remove_values(mesh, [name])
         attribute = mesh.attributes.new(name, kind, domain)

@@ -33,7 +33,8 @@ def undeformed(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh | None]:
     with removed_after(obj.copy()) as twin:
         bpy.context.scene.collection.objects.link(twin)
         twin.animation_data_clear()
-        twin.show_only_shape_key, twin.active_shape_key_index = True, 0
+        twin.show_only_shape_key = True
+        twin.active_shape_key_index = 0
         # Geometry Nodes may be either kind.
         for removed in (DEFORMERS | {"NODES"}, DEFORMERS):
             for copy, modifier in zip(twin.modifiers, obj.modifiers, strict=True):
@@ -64,7 +65,8 @@ def deformed_as_rendered(obj: bpy.types.Object) -> Iterator[None]:
 @contextmanager
 def frame_kept() -> Iterator[None]:
     scene = bpy.context.scene
-    frame, subframe = scene.frame_current, scene.frame_subframe
+    frame = scene.frame_current
+    subframe = scene.frame_subframe
     try:
         yield
     finally:

@@ -37,7 +37,8 @@ def evaluated_mesh(evaluated: bpy.types.Object) -> Iterator[bpy.types.Mesh]:
         yield evaluated.data
         return
     try:
-        mesh, original = evaluated.to_mesh(), evaluated.original
+        mesh = evaluated.to_mesh()
+        original = evaluated.original
         if original.type == "MESH" and not has_modifiers(original):
             keep_snapshot(original.data, mesh)
         yield mesh
@@ -133,7 +134,8 @@ def numbered_faces(meshes: Iterable[bpy.types.Mesh]) -> Iterator[dict[int, range
     They are unique across the meshes, because a Boolean brings in its cutter's.
     """
     numbers: dict[int, range] = {}
-    tagged, first = [], 1
+    tagged = []
+    first = 1
     try:
         for mesh in meshes:
             faces = faces_of(mesh)

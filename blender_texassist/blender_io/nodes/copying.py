@@ -28,7 +28,8 @@ def plain_shader(g: Graph, material: bpy.types.Material) -> Any:
 
 def as_group(material: bpy.types.Material) -> bpy.types.NodeTree:
     tree = private_group(material.name, (), LOOK_PORTS)
-    g, result = Graph(tree), group_output(tree)
+    g = Graph(tree)
+    result = group_output(tree)
     if not has_nodes(material):
         g.feed(result.inputs["Shader"], plain_shader(g, material))
         return tree
@@ -102,7 +103,8 @@ def _copy_items(items: Any, copies: Any) -> None:
         copies.remove(copies[1])
         for number, stop in enumerate(items):
             made = copies.new(stop.position) if number else copies[0]
-            made.color, made.position = stop.color, stop.position
+            made.color = stop.color
+            made.position = stop.position
         return
     if hasattr(first, "socket_type"):  # of a zone, a closure or a bundle
         copies.clear()
@@ -129,7 +131,8 @@ def copy_animation(source: bpy.types.NodeTree, tree: bpy.types.NodeTree) -> None
 def private_copy(group: bpy.types.NodeTree) -> bpy.types.NodeTree:
     """A copy of one of the artist's groups, which may then be rewired."""
     copy = group.copy()
-    copy.name, copy.use_fake_user = f".{group.name.lstrip('.')}", False
+    copy.name = f".{group.name.lstrip('.')}"
+    copy.use_fake_user = False
     copy.pop(stored.GROUP, None)
     copy[stored.PRIVATE] = stored.VERSION
     return copy

@@ -17,7 +17,8 @@ class Value:
     """An output socket. Arithmetic on it adds Math or Vector Math nodes to its tree."""
 
     def __init__(self, socket: bpy.types.NodeSocket) -> None:
-        self.socket, self.graph = socket, Graph(socket.id_data)
+        self.socket = socket
+        self.graph = Graph(socket.id_data)
 
     def __getitem__(self, name: str | int) -> Value:
         """Another output of the same node."""
@@ -143,7 +144,8 @@ class Graph:
         elements.remove(elements[1])
         for number, (position, colour) in enumerate(stops.items()):
             element = elements.new(position) if number else elements[0]
-            element.position, element.color = position, (*colour, 1.0)
+            element.position = position
+            element.color = (*colour, 1.0)
         return ramp
 
 

@@ -27,11 +27,14 @@ from .running import Batch, failure, write_message
 
 
 def main(log: str) -> None:
-    folder, parent = Path(log).parent, os.getppid()
+    folder = Path(log).parent
+    parent = os.getppid()
     order = json.loads((folder / "order.json").read_text("utf-8"))
     batch = Batch(**order["batch"] | {"sources": tuple(map(Path, order["batch"]["sources"]))})
     paths = bpy.context.preferences.filepaths
-    paths.use_scripts_auto_execute, paths.save_version, paths.file_preview_type = False, 0, "NONE"
+    paths.use_scripts_auto_execute = False
+    paths.save_version = 0
+    paths.file_preview_type = "NONE"
     state.updates_suppressed = True  # a file may have been saved in live mode
     start_empty()
     try:

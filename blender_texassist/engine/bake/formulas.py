@@ -54,7 +54,10 @@ class Formula:
     def __init__(
         self, owner: Formulas, op: Op, operands: tuple[Formula, ...], detail: float
     ) -> None:
-        self.owner, self.op, self.operands, self.detail = owner, op, operands, detail
+        self.owner = owner
+        self.op = op
+        self.operands = operands
+        self.detail = detail
         self.is_uniform: bool = op != Op.VARYING and all(x.is_uniform for x in operands)
 
     def equals(self, number: float) -> bool:
@@ -146,7 +149,8 @@ def schedule(results: Sequence[Formula]) -> Program:
         return found
 
     def place(formula: Formula, known: Known) -> int:
-        op, operands = formula.op, formula.operands
+        op = formula.op
+        operands = formula.operands
         known = everywhere if formula.is_uniform or op == Op.VARYING else known
         if formula in known:
             return known[formula]
@@ -158,7 +162,8 @@ def schedule(results: Sequence[Formula]) -> Program:
         elif op == Op.PART:
             register = place(operands[0], known) + int(formula.detail)
         elif op == Op.MIX:
-            factor, count = place(operands[0], known), len(operands) // 2
+            factor = place(operands[0], known)
+            count = len(operands) // 2
             a = side(factor, 1, operands[1 : 1 + count], known)
             b = side(factor, 0, operands[1 + count :], known)
             register = registers(count)

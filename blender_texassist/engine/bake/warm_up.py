@@ -12,7 +12,8 @@ from .textures import Textures, pack_bytes
 def warm_up() -> None:
     points = np.array([(0.0, 0.0), (2.0, 0.0), (0.0, 2.0)])
     triangle = np.array([[0, 1, 2]], np.int32)
-    covering, nothing = rasterise(points, triangle, 2, 2), np.zeros(0, np.float32)
+    covering = rasterise(points, triangle, 2, 2)
+    nothing = np.zeros(0, np.float32)
     margin_texels(covering, 1)
     measure(np.eye(3)[None])
     pack_bytes(nothing, nothing.view(np.int32))

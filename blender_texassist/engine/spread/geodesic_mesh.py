@@ -32,7 +32,8 @@ class Skin:
     def __init__(
         self, points: Floats, triangles: Ints, gap: float = 0.0, slowness: Floats | None = None
     ) -> None:
-        self.points, self.triangles = points, distinct(triangles)
+        self.points = points
+        self.triangles = distinct(triangles)
         if (
             not len(triangles)
             or not (finder := Finder(points.take(self.triangles, axis=0))).areas.any()
@@ -93,7 +94,8 @@ class Skin:
         # Where one part passes through another, an edge has its ends on the two sides of that.
         height = np.einsum("vd,vd->v", self.points - places, self.finder.normals[near.triangle])
         is_over: Bools = (near.triangle >= 0) & (np.abs(height) > 0.99 * near.distance)
-        other, (a, b) = part[self.triangles[near.triangle, 0]], ends
+        other = part[self.triangles[near.triangle, 0]]
+        (a, b) = ends
         pierces = is_over[a] & is_over[b] & (other[a] == other[b]) & (height[a] * height[b] < 0)
         is_linked = (near.triangle >= 0) & (near.distance <= gap)
         is_linked[a[pierces]] = is_linked[b[pierces]] = True

@@ -39,7 +39,8 @@ class Coat:
         kept = np.flatnonzero(is_proper(points, self.vertex.take(given)))
         self._triangles = self.vertex.take(given[kept])
         self._corners = meshes.triangle_corners[kept]
-        self._faces, self._weights = meshes.triangle_face[kept], np.zeros((0, 3, 3))
+        self._faces = meshes.triangle_face[kept]
+        self._weights = np.zeros((0, 3, 3))
         self.atlas: Floats | None = None  # (C, 3) UV, and 1 where the face has a patch
         self.texels: Texels | None = None
         if detail and len(kept):
@@ -58,7 +59,8 @@ class Coat:
 
     def _divide(self, meshes: Meshes, points: Floats, detail: int) -> Floats:
         areas, _, lengths = measure(points.take(self._triangles, axis=0))
-        longest, sides = np.sqrt(areas.sum() / _CELLS) / detail, lengths.max(axis=1)
+        longest = np.sqrt(areas.sum() / _CELLS) / detail
+        sides = lengths.max(axis=1)
         if areas[sides > 1.5 * longest].sum() <= _WORTH_AN_IMAGE * areas.sum():
             return points
         is_large: Bools = np.zeros(meshes.triangle_face[-1] + 1, np.bool_)
@@ -77,7 +79,8 @@ class Coat:
         points, self._triangles, parent, self._weights = refine(
             points, self._triangles, longest, _MOST_ADDED * detail**2
         )
-        self._corners, self._faces = self._corners[parent], self._faces[parent]
+        self._corners = self._corners[parent]
+        self._faces = self._faces[parent]
         shown = is_large[self._faces]
         self.texels = find_texels(self._on_triangles(places)[shown], self._triangles[shown], size)
         return points

@@ -24,7 +24,8 @@ def refine(points: Floats, triangles: Ints, longest: float, most_added: int) -> 
     """Halve the longest edges, again and again, until none is longer or enough were added."""
     parent = np.arange(len(triangles))
     weights = np.broadcast_to(np.eye(3, dtype=np.float32), (len(triangles), 3, 3))
-    finished, added = [], 0
+    finished = []
+    added = 0
     while True:
         lengths = side_lengths(points, triangles)
         is_open = (lengths.max(axis=1) > longest) & (added < most_added)

@@ -74,7 +74,8 @@ def build_surface(
     jumps: tuple[Ints, Ints, Floats] | None = None,
 ) -> tuple[Surface, Flips]:
     """No triangle may repeat a vertex or another triangle. `slowness` (V,) scales distances."""
-    vertex, count = np.array(triangles, np.int32).ravel(), len(points)
+    vertex = np.array(triangles, np.int32).ravel()
+    count = len(points)
     slowness = np.ones(count) if slowness is None else slowness
     edge, length = _measure_edges(points, vertex, slowness)
     flips = Flips(*_flip_to_delaunay(vertex, edge, length))

@@ -39,6 +39,7 @@ def distinct(triangles: Ints) -> Ints:
     """A two-sided face would double every path that crosses it."""
     a, b, c = triangles.T
     keys = np.empty((len(triangles), 3))
-    keys[:, 0], keys[:, 1] = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    keys[:, 0] = np.minimum(np.minimum(a, b), c)
+    keys[:, 1] = np.maximum(np.maximum(a, b), c)
     keys[:, 2] = a + b + c
     return triangles[first_alike(keys, np.zeros(len(keys), np.int32)) == np.arange(len(keys))]

@@ -33,7 +33,9 @@ def solve_precisely(surface: Surface, seeds: Seeds, tolerance: float = TOLERANCE
     # The most that one vertex or one window can add, and room for the seeds.
     room = _most_children(surface)
     size = 2 * room + 4096 + len(seeds.vertices) + _seed_children(surface.radial, seeds.triangles)
-    pool, free, queue = np.empty((size, 6)), np.arange(size, dtype=np.int32), new_queue(size)
+    pool = np.empty((size, 6))
+    free = np.arange(size, dtype=np.int32)
+    queue = new_queue(size)
     counts = _start(surface, seeds, distance, pool, free, queue)
     while counts[1]:
         counts = _advance(surface, distance, pool, free, queue, counts, tolerance, room)
@@ -42,7 +44,8 @@ def solve_precisely(surface: Surface, seeds: Seeds, tolerance: float = TOLERANCE
             added = np.arange(size, 2 * size, dtype=np.int32)
             free = np.concatenate([added, free])
             queue = queue._replace(behind=np.concatenate([queue.behind, added]))
-            counts, size = (counts[0], counts[1], counts[2] + size), 2 * size
+            counts = (counts[0], counts[1], counts[2] + size)
+            size = 2 * size
         elif counts[1]:
             yield Progress(
                 "Measuring distances",

@@ -17,7 +17,8 @@ def draw(solver: Solver, solution: Solution, layout: Layout, number: int, book: 
     extras = np.zeros((len(solver.triangles), 2))
     extras[solver.is_rigid] = np.column_stack([solution.twist, 1 + solution.after])
     covering = rasterise(places, solver.triangles, width, height)
-    offsets, (left, bottom) = -solution.moves / layout.density, layout.corner[number].tolist()
+    offsets = -solution.moves / layout.density
+    (left, bottom) = layout.corner[number].tolist()
     _draw(places, solver.triangles, offsets, extras, covering, book, left, bottom)
 
 

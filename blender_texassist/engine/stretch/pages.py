@@ -18,7 +18,8 @@ from ..geometry.triangles import find_twins, first_alike
 
 MOST_PAGES = 256
 LARGEST_PAGE = 8192  # pixels of the mask, along a side
-_BOOK_SIDE, _BOOK_TEXELS = 8192, 1 << 25
+_BOOK_SIDE = 8192
+_BOOK_TEXELS = 1 << 25
 _TEST_SIDE = 1024
 
 
@@ -67,7 +68,9 @@ def lay_out(mesh: UvMesh, rest: Floats, mask_size: tuple[int, ...], *, is_udim: 
     kept = np.flatnonzero(has_area & np.isfinite(rest[mesh.vertices]).all(axis=(1, 2)))
     if not len(kept):
         raise TexAssistError("The UV map has no area. Unwrap the mesh first.")
-    uv, face, area = mesh.uv[kept], mesh.face[kept], np.abs(area[kept])
+    uv = mesh.uv[kept]
+    face = mesh.face[kept]
+    area = np.abs(area[kept])
     middle = (
         np.column_stack([np.bincount(face, x) for x in uv.mean(axis=1).T])[face]
         / np.bincount(face)[face, None]
@@ -88,9 +91,11 @@ def lay_out(mesh: UvMesh, rest: Floats, mask_size: tuple[int, ...], *, is_udim: 
     places, group = np.unique(tile, axis=0, return_inverse=True)
     for number, place in enumerate(places):
         for members in _sheets(np.flatnonzero(group.ravel() == number), uv, island, area):
-            low, high = uv[members].min(axis=(0, 1)), uv[members].max(axis=(0, 1))
+            low = uv[members].min(axis=(0, 1))
+            high = uv[members].max(axis=(0, 1))
             if is_udim:
-                low, high = np.maximum(low, place), np.minimum(high, place + 1)
+                low = np.maximum(low, place)
+                high = np.minimum(high, place + 1)
             origin = np.floor(low * density / shrink).astype(np.int64) * shrink
             size = (np.ceil((high * density - origin) / shrink).astype(np.int64) * shrink).clip(
                 shrink
@@ -135,12 +140,14 @@ def both_ways(corners: Floats, width: int, height: int) -> tuple[Ints, Ints]:
 
 
 def _bind(sizes: Ints) -> tuple[Ints, Ints, Ints]:
-    book, filled = np.zeros(len(sizes), np.int64), 0
+    book = np.zeros(len(sizes), np.int64)
+    filled = 0
     for number, texels in enumerate(sizes.prod(axis=1)):
         is_full = filled > 0 and filled + texels > _BOOK_TEXELS
         book[number:] += is_full
         filled = texels + filled * (not is_full)
-    corner, widest = np.zeros_like(sizes), sizes[:, 0].max()
+    corner = np.zeros_like(sizes)
+    widest = sizes[:, 0].max()
     across = np.ceil(np.sqrt(np.bincount(book, sizes.prod(axis=1)).max()) / widest) + (book[-1] > 0)
     for number in range(book[-1] + 1):
         corner[book == number] = pack(sizes[book == number], int(min(across * widest, _BOOK_SIDE)))[

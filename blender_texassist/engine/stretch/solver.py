@@ -49,7 +49,9 @@ class Solver:
 
     def __init__(self, tessellation: Tessellation, chart: Chart, homes: Ints, rest: Floats) -> None:
         self.points, self._is_pinned, self.triangles, self._grey = tessellation
-        count, self._chart, self.is_rigid = len(self.points), chart, self._grey > 0
+        count = len(self.points)
+        self._chart = chart
+        self.is_rigid = self._grey > 0
         sides = (self.points[self.triangles[:, 1:]] - self.points[self.triangles[:, :1]]).transpose(
             0, 2, 1
         )
@@ -62,12 +64,14 @@ class Solver:
             self.is_rigid, 1.0, (np.median(self._area) / self._area).clip(1e-3, 30) ** 0.8
         )
 
-        rigid, is_core = self.triangles[self.is_rigid], self._grey[self.is_rigid] >= 0.5
+        rigid = self.triangles[self.is_rigid]
+        is_core = self._grey[self.is_rigid] >= 0.5
         keys = rigid + count * ~is_core[:, None]  # a faint halo does not join the features in it
         feature = renumbered(
             components(2 * count, keys[:, [0, 0]].ravel(), keys[:, 1:].ravel())[keys[:, 0]]
         )
-        self._feature_count, self._feature_at = int(feature.max()) + 1, np.full(count, -1, np.int32)
+        self._feature_count = int(feature.max()) + 1
+        self._feature_at = np.full(count, -1, np.int32)
         for chosen in (~is_core, is_core):
             self._feature_at[rigid[chosen]] = feature[chosen, None]
         self._homes = np.where(self._feature_at >= 0, homes, -1).astype(np.int32)
@@ -97,8 +101,10 @@ class Solver:
         slopes = np.concatenate([-slopes.sum(axis=1, keepdims=True), slopes], axis=1)
         entries = slopes @ slopes.transpose(0, 2, 1) * (self._area * stiffness)[:, None, None]
         places = self.triangles.repeat(3, axis=1).ravel(), np.tile(self.triangles, 3).ravel()
-        count, inside = len(self.points), np.flatnonzero(self._feature_at >= 0)
-        feature, points = self._feature_at[inside], self.points[inside]
+        count = len(self.points)
+        inside = np.flatnonzero(self._feature_at >= 0)
+        feature = self._feature_at[inside]
+        points = self.points[inside]
         middles = (
             np.column_stack([np.bincount(feature, x) for x in points.T])
             / np.bincount(feature).clip(1)[:, None]
@@ -115,11 +121,14 @@ class Solver:
 
     def solve(self, pose: Floats) -> Solution:
         """`pose` (V, 3) is the deformed mesh. The result depends on no other frame."""
-        features, folding = self._features, (self.triangles, self._from_pixels)
-        places, lifted = self.points, self._lifted(pose, self.points)
+        features = self._features
+        folding = (self.triangles, self._from_pixels)
+        places = self.points
+        lifted = self._lifted(pose, self.points)
         before = measure(features, places, lifted)[0]
         rotations = feature_rotations(features, self._feature_count, self._rest, lifted)
-        moves, room = np.zeros_like(places), np.ones((2, self._feature_count))
+        moves = np.zeros_like(places)
+        room = np.ones((2, self._feature_count))
         for number in range(ROUNDS):
             if number:
                 # Growth gives way first, and the rest only if that was not enough.

@@ -31,13 +31,15 @@ def tessellate(greys: Ints, labels: Ints, held: Ints) -> Tessellation | None:
     if levels.max() <= 0:
         return None
     places, owner, is_corner = _outlines(levels, labels)
-    area, outline = _areas(labels), np.bincount(owner.clip(0), minlength=labels.max() + 1).clip(1)
+    area = _areas(labels)
+    outline = np.bincount(owner.clip(0), minlength=labels.max() + 1).clip(1)
     # Fine enough to tell the two sides of a scar apart, and for a disc to stay round.
     spacing = np.minimum(1.5 * area / outline, 0.17 * np.sqrt(area)).clip(_FINEST, _COARSEST)
     usual = spacing[0] = max(np.median(spacing[1:]), 4.0) if len(area) > 1 else _COARSEST / 2
     order = np.lexsort((~is_corner, owner))
     kept = order[_thin_out(places[order], owner[order], spacing, levels.shape)]
-    places, owner = places[kept] - 0.5, owner[kept]
+    places = places[kept] - 0.5
+    owner = owner[kept]
     filling = _fill(places, owner, levels, usual)
     points = np.concatenate([places, filling])
     owner = np.r_[owner, np.zeros(len(filling), np.int32)]

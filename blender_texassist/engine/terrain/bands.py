@@ -36,7 +36,8 @@ def fit_bands(examples: Floats, labels: Ints) -> list[Band]:
     share = _MOST_EXAMPLES // (labels.max() + 1)
     members = (np.flatnonzero(labels == label) for label in np.unique(labels))
     kept = np.concatenate([x[:: -(-len(x) // share)] for x in members])
-    examples, labels = examples[kept], labels[kept]
+    examples = examples[kept]
+    labels = labels[kept]
     spans = np.maximum(np.ptp(examples, axis=0), 1e-9)
 
     @cache
@@ -64,7 +65,8 @@ def fit_bands(examples: Floats, labels: Ints) -> list[Band]:
 
 def _promising_cuts(values: Floats, labels: Ints, span: float) -> list[tuple[float, float]]:
     order = np.argsort(values)
-    values, below = values[order], np.cumsum(np.eye(labels.max() + 1)[labels[order]], axis=0)
+    values = values[order]
+    below = np.cumsum(np.eye(labels.max() + 1)[labels[order]], axis=0)
     gaps = np.diff(values) / span
     sides = below[:-1], below[-1] - below[:-1]
     purity = sum((side**2).sum(axis=1) / side.sum(axis=1) for side in sides) + gaps
@@ -83,6 +85,7 @@ def _leaves(tree: _Tree, low: tuple[float, ...], high: tuple[float, ...]) -> lis
 
 def tent(band: Band, lowest: float, highest: float) -> tuple[float, float, float]:
     """(min, optimal, max), such that neighbouring bands cross on their border."""
-    low, high = max(band.low[HEIGHT], lowest), min(band.high[HEIGHT], highest)
+    low = max(band.low[HEIGHT], lowest)
+    high = min(band.high[HEIGHT], highest)
     middle, reach = (low + high) / 2, max(high - low, 0.0) / 2 / (1 - _CROSSING)
     return middle - reach, middle, middle + reach

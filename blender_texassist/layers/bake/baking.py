@@ -94,7 +94,9 @@ class _Job:
     def __init__(
         self, obj: bpy.types.Object, stem: Path, kinds: Sequence[str], options: Bake
     ) -> None:
-        self.obj, self.stem, self.options = obj, stem, options
+        self.obj = obj
+        self.stem = stem
+        self.options = options
         self.tiles = Canvas(obj, options.size).tiles()
         self.pictures: list[Picture] = [colour_picture()] if "COLOR" in kinds else []
         if "SPLAT" in kinds:

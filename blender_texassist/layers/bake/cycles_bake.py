@@ -25,7 +25,8 @@ def _unlit(material: bpy.types.Material | None) -> bpy.types.Material:
     else:
         copy = plain_material("Plain", material.diffuse_color[:3] if material else (0.8, 0.8, 0.8))
     make_unlit(copy.node_tree)
-    copy.cycles.emission_sampling, copy.displacement_method = "NONE", "BUMP"
+    copy.cycles.emission_sampling = "NONE"
+    copy.displacement_method = "BUMP"
     return copy
 
 
@@ -40,7 +41,8 @@ def unlit_twin(evaluated: bpy.types.Object) -> Iterator[bpy.types.Object]:
         )
         own = evaluated.original.data  # Generated coordinates span the mesh before its modifiers
         mesh.use_auto_texspace = False
-        mesh.texspace_location, mesh.texspace_size = own.texspace_location, own.texspace_size
+        mesh.texspace_location = own.texspace_location
+        mesh.texspace_size = own.texspace_size
         if faces_down(mesh, matrix_of(evaluated)):
             mesh.flip_normals()
         shown = [slot.material for slot in evaluated.material_slots] or [None]
@@ -50,10 +52,13 @@ def unlit_twin(evaluated: bpy.types.Object) -> Iterator[bpy.types.Object]:
                 mesh.materials.append(None)
             mesh.materials[index] = copies[material]
         twin = bpy.data.objects.new("Twin", mesh)
-        twin.matrix_world, twin.color = evaluated.matrix_world, evaluated.color
+        twin.matrix_world = evaluated.matrix_world
+        twin.color = evaluated.color
         scene = bpy.data.scenes.new("Bake")
         scene.collection.objects.link(twin)
-        scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+        scene.render.engine = "CYCLES"
+        scene.cycles.samples = 1
+        scene.cycles.use_denoising = False
         scene.frame_current = bpy.context.scene.frame_current
         layer = scene.view_layers[0]
         with bpy.context.temp_override(
@@ -73,7 +78,8 @@ def aim_at_image(twin: bpy.types.Object, size: int) -> bpy.types.Image:
     for material in set(twin.data.materials):
         nodes = material.node_tree.nodes
         nodes.active = nodes.new("ShaderNodeTexImage")
-        nodes.active.image, nodes.active.select = image, True
+        nodes.active.image = image
+        nodes.active.select = True
     return image
 
 

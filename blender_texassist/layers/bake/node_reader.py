@@ -193,7 +193,8 @@ class Reader:
 
     def _read_valtorgb(self, node: bpy.types.Node, socket: Any) -> Parts:
         _require(node, socket.identifier == "Color")
-        ramp, (factor,) = node.color_ramp, self._named(node, 0)
+        ramp = node.color_ramp
+        (factor,) = self._named(node, 0)
         table = np.array([ramp.evaluate(x) for x in np.linspace(0, 1, _RAMP_STEPS)], np.float32)
         place = (factor.clamped() * (_RAMP_STEPS - 1) + 0.5) / _RAMP_STEPS
         return self.inputs.table(table, place, blocky=ramp.interpolation == "CONSTANT")
@@ -223,12 +224,15 @@ class Reader:
         (scale,), (roughness,), (lacunarity,) = (
             self._named(node, x) for x in ("Scale", "Roughness", "Lacunarity")
         )
-        place, octaves = self._named(node, "Vector"), min(max(detail.default_value, 0.0), 15.0)
+        place = self._named(node, "Vector")
+        octaves = min(max(detail.default_value, 0.0), 15.0)
         (total,), (most,), (amplitude,) = map(self._constant, (0.0, 0.0, 1.0))
         results = []
         for _ in range(int(octaves) + 2):
             total += self.inputs.formulas.make(Op.PERLIN, *(x * scale for x in place)) * amplitude
-            most, amplitude, scale = most + amplitude, amplitude * roughness, scale * lacunarity
+            most = most + amplitude
+            amplitude = amplitude * roughness
+            scale = scale * lacunarity
             results.append(total / most * 0.5 + 0.5)
         return [results[-2] + (results[-1] - results[-2]) * (octaves % 1.0)]
 

@@ -50,15 +50,19 @@ class ShadingInputs:
     def __init__(self, mesh: bpy.types.Mesh, matrix: Floats, corners: Ints) -> None:
         """`corners` (T, 3) are those of the triangles to shade."""
         self._corners = corners
-        self.mesh, self.matrix, self.formulas = mesh, matrix, Formulas()
+        self.mesh = mesh
+        self.matrix = matrix
+        self.formulas = Formulas()
         self.normal_matrix = np.linalg.pinv(matrix[:3, :3]).T
-        self._values, self._texels = _Pool(), _Pool()
+        self._values = _Pool()
+        self._texels = _Pool()
         self._columns: list[tuple[int, int, int]] = []
         self._textures: list[tuple[int, ...]] = []
 
     def _varying(self, name: str, width: int, on: int, fill: Fill) -> list[Formula]:
         count = len((self.mesh.loops, self.mesh.vertices, self._corners)[on])
-        first, parts = self._values.reserve(name, count * width, fill), []
+        first = self._values.reserve(name, count * width, fill)
+        parts = []
         for part in range(min(width, 3)):
             number = _number(self._columns, (first + part, width, on))
             parts.append(self.formulas.make(Op.VARYING, detail=number))
@@ -98,7 +102,8 @@ class ShadingInputs:
         fill: Fill = partial(normals.foreach_get, "vector")
         # Cycles shades each flat triangle by itself.
         if domain == "FACE" and np.ptp(self._corners[0]):
-            on, fill = ON_TRIANGLES, self._triangle_normals
+            on = ON_TRIANGLES
+            fill = self._triangle_normals
         parts = self._varying(".normal", 3, on, fill)
         return [x * -1.0 for x in parts] if faces_down(mesh, self.matrix) else parts
 
@@ -128,7 +133,8 @@ class ShadingInputs:
         repeats: bool,
         blocky: bool,
     ) -> list[Formula]:
-        space, (width, height) = image.colorspace_settings.name, image.size
+        space = image.colorspace_settings.name
+        (width, height) = image.size
         is_plain = image.source in {"FILE", "GENERATED"} and width and image.channels == 4
         if not is_plain or not (image.is_float or space in {"sRGB", *_LINEAR}):
             raise NeedsRenderer(f'the image "{image.name}"')

@@ -64,8 +64,10 @@ def splat_pictures(stack: bpy.types.NodeTree) -> list[Picture]:
     names = list(dict.fromkeys(names))
 
     def channels(first: int, _material: object, inputs: ShadingInputs) -> list[Formula]:
-        reader, zero = Reader(inputs, stack), inputs.formulas.constant(0.0)
-        weights, uncovered = dict.fromkeys(names, zero), zero + 1.0
+        reader = Reader(inputs, stack)
+        zero = inputs.formulas.constant(0.0)
+        weights = dict.fromkeys(names, zero)
+        uncovered = zero + 1.0
         for layer in reversed(shown_layers(stack)):
             (factor,) = reader.output(slider_node(layer, "Blend").outputs["Factor"])
             weights[layer.material.name_full] += uncovered * factor.clamped()
@@ -86,7 +88,8 @@ def splat_pictures(stack: bpy.types.NodeTree) -> list[Picture]:
 
 def field_pictures(stack: bpy.types.NodeTree) -> list[Picture]:
     def values(number: int, _material: object, inputs: ShadingInputs) -> list[Formula]:
-        reader, outputs = Reader(inputs, stack), field_node(stack, number).outputs
+        reader = Reader(inputs, stack)
+        outputs = field_node(stack, number).outputs
         return [*reader.output(outputs["Flow"]), *reader.output(outputs["Distance"])]
 
     if not stack.texassist.fields:
@@ -117,14 +120,16 @@ def _shade_faces(
 ) -> None:
     """`corners` and `faces` are those of the triangles that `covering` numbers."""
     slots = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
-    inputs, materials = ShadingInputs(obj.data, matrix_of(obj), corners), list(dict.fromkeys(slots))
+    inputs = ShadingInputs(obj.data, matrix_of(obj), corners)
+    materials = list(dict.fromkeys(slots))
     own = np.zeros(1, np.int32)
     if len(materials) > 1:
         numbers = np.array([materials.index(x) for x in slots], np.int32)
         own = numbers.take(ObjectModeFaces(obj.data).read(stored.SLOT), mode="clip")[faces]
     used = np.flatnonzero(np.bincount(own))
     programs = [schedule(recipe(materials[number], inputs)) for number in used]
-    textures, columns = inputs.textures(), inputs.columns()
+    textures = inputs.textures()
+    columns = inputs.columns()
     for number, program in zip(used, programs, strict=True):
         its = (
             covering
@@ -138,7 +143,8 @@ class Canvas:
     """The active UV map of an object, as it is now."""
 
     def __init__(self, obj: bpy.types.Object, size: int) -> None:
-        self.obj, self.size = evaluated(obj), size
+        self.obj = evaluated(obj)
+        self.size = size
         layers = self.obj.data.uv_layers
         if not layers:
             raise TexAssistError(f'"{obj.name}" has no UV map to bake to. Unwrap it first.')
@@ -184,7 +190,8 @@ class Canvas:
 
     def paint(self, picture: Picture, squares: Sequence[Square], margin: int) -> Floats:
         """Later squares lie over earlier ones."""
-        pixels, covered = np.empty((self.size, self.size, 4), np.float32), None
+        pixels = np.empty((self.size, self.size, 4), np.float32)
+        covered = None
         for square in squares:
             points = self._points(square, self.size)
             covering = rasterise(points, self.corners, self.size, self.size)

@@ -39,9 +39,13 @@ def read_meshes(objects: Sequence[bpy.types.Object]) -> Meshes:
         raise TexAssistError(
             f"The meshes are past the limit of {MOST_TRIANGLES:,} triangles for a spread."
         )
-    parts, vertices, corners, faces = [], 0, 0, 0
+    parts = []
+    vertices = 0
+    corners = 0
+    faces = 0
     for number, obj in enumerate(shapes):
-        mesh, (loops, face) = obj.data, triangle_corners(obj.data)
+        mesh = obj.data
+        (loops, face) = triangle_corners(obj.data)
         owner = np.full(len(mesh.vertices), number, np.int32)
         parts.append(
             (
@@ -61,14 +65,16 @@ def read_meshes(objects: Sequence[bpy.types.Object]) -> Meshes:
 def _slowness(field: Field, objects: Sequence[bpy.types.Object]) -> Floats | None:
     if not field.speed_map:
         return None
-    greys, is_found = [], False
+    greys = []
+    is_found = False
     for mesh in (obj.data for obj in all_evaluated(objects)):
         values = read_values(mesh, field.speed_map)
         domain = "" if values is None else mesh.attributes[field.speed_map].domain
         if values is None or domain == "EDGE":
             greys.append(np.full(len(mesh.loops), 0.5))
             continue
-        grey, is_found = values[:, :3].mean(axis=1).clip(0, 1), True
+        grey = values[:, :3].mean(axis=1).clip(0, 1)
+        is_found = True
         if values.shape[1] == 4:  # mid-grey as the colour picker shows it
             grey = grey ** (np.log(0.5) / np.log(stored.MID_GREY))
         items = {"POINT": corner_vertices, "FACE": corner_faces}.get(domain)
@@ -97,9 +103,11 @@ class _PreparedFields(dict[tuple[int, int], _Prepared]):
 
 
 def _prepare(field: Field, objects: Sequence[bpy.types.Object]) -> _Prepared:
-    meshes, slowness = read_meshes(objects), _slowness(field, objects)
+    meshes = read_meshes(objects)
+    slowness = _slowness(field, objects)
     arrays = meshes.points, meshes.corner_vertex, np.array([field.gap, field.detail]), slowness
-    key, name = 0, (field.id_data.session_uid, field.number)
+    key = 0
+    name = (field.id_data.session_uid, field.number)
     for array in arrays:
         key = key if array is None else zlib.crc32(array.data, key)
     kept = state.of(_PreparedFields)
@@ -130,7 +138,8 @@ def solve_field(field: Field) -> Steps[str]:
         np.minimum(distance, stored.UNREACHED),
         prepared.coat.skin.flow(distance),
     )
-    prepared.origins, field.problem = origins, problem_with(field, origins)
+    prepared.origins = origins
+    field.problem = problem_with(field, origins)
     note_solved(field, checksum_of(field, objects))
     return str(field.problem)
 
@@ -165,7 +174,8 @@ def follow_drag(stack: bpy.types.NodeTree, moved: set[int]) -> None:
 def _show_distances(
     field: Field, objects: Sequence[bpy.types.Object], prepared: _Prepared, distance: Floats
 ) -> None:
-    coat, meshes = prepared.coat, [carriers.holder(obj) for obj in objects]
+    coat = prepared.coat
+    meshes = [carriers.holder(obj) for obj in objects]
     ends = np.cumsum([len(x.vertices) for x in meshes])
     if ends[-1] != len(coat.vertex):
         return
@@ -184,14 +194,17 @@ def _store(
     distance: Floats,
     flow: Floats,
 ) -> None:
-    coat, first_vertex, first_corner = prepared.coat, 0, 0
+    coat = prepared.coat
+    first_vertex = 0
+    first_corner = 0
     atlas = stored.ATLAS.format(field.number)
     counts = [
         (len(mesh.vertices), len(mesh.loops))
         for mesh in (obj.data for obj in all_evaluated(objects))
     ]
     # In the first object's frame, at the world's scale, so that noise stays put when that is moved.
-    first, stores = prepared.matrices[0], {}
+    first = prepared.matrices[0]
+    stores = {}
     positions = in_world(prepared.points, np.linalg.pinv(first)) * np.linalg.norm(
         first[:3, :3], axis=0
     )
@@ -204,7 +217,8 @@ def _store(
         }
         if coat.atlas is not None:
             stores[obj][atlas] = "CORNER", coat.atlas[first_corner : first_corner + corners]
-        first_vertex, first_corner = own.stop, first_corner + corners
+        first_vertex = own.stop
+        first_corner = first_corner + corners
     carriers.store(stores)
     carriers.discard(objects if coat.atlas is None else (), [atlas])
     old = field.image

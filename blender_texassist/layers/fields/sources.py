@@ -58,7 +58,8 @@ def source_origins(
     if source.kind == "CONTACT" and is_in_scene(source.object):
         corners = places.world_triangles(evaluated(source.object))
         return coat.skin.touched_by(Finder(corners), gap) if len(corners) else Origins()
-    shapes, lines = all_evaluated(objects), [np.zeros((0, 2, 3))]
+    shapes = all_evaluated(objects)
+    lines = [np.zeros((0, 2, 3))]
     if source.kind == "SELECTION":
         faces = [places.marked(x.data, source.number, "FACE") for x in shapes]
         points = np.concatenate([places.marked(x.data, source.number, "POINT") for x in shapes])
@@ -91,7 +92,8 @@ def _loose_parts_with(
     material: bpy.types.Material, objects: Sequence[bpy.types.Object], coat: Coat, gap: float
 ) -> list[Origins]:
     """Bolts are often objects or shells of their own, and rust starts where they touch."""
-    chosen, meshes = set(objects), (x for x in bpy.context.scene.objects if x.type == "MESH")
+    chosen = set(objects)
+    meshes = (x for x in bpy.context.scene.objects if x.type == "MESH")
     users = [x for x in meshes if material in own_materials(x) and (x in chosen or x.visible_get())]
     corners = [places.world_triangles(x, _faces_with(x, material)) for x in all_evaluated(users)]
     together = np.concatenate([np.zeros((0, 3, 3)), *corners])

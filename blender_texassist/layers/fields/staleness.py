@@ -49,7 +49,8 @@ def stale_fields(stack: bpy.types.NodeTree) -> list[Field]:
 def checksum_of(field: Field, objects: Sequence[bpy.types.Object]) -> str:
     """Posing, and moving everything together, leave it as it is: a front stays on its surface."""
     first = matrix_of(objects[0])
-    to_first, sources = np.linalg.pinv(first), source_objects(field)
+    to_first = np.linalg.pinv(first)
+    sources = source_objects(field)
     parts = [np.round(first[:3, :3], 4) + 0.0]
     parts += [np.round(to_first @ matrix_of(x), 4) + 0.0 for x in (*objects[1:], *sources)]
     parts.append(np.array([len(obj.data.loops) for obj in all_evaluated(objects)]))

@@ -27,7 +27,8 @@ def surface_distance(
     if obj.type != "MESH":
         raise TexAssistError(f'"{obj.name}" is not a mesh.')
     check_evaluated(evaluated(obj))
-    origins, coat = Origins(as_points(points)), Coat(read_meshes([obj]), gap=gap)
+    origins = Origins(as_points(points))
+    coat = Coat(read_meshes([obj]), gap=gap)
     distance = drain(coat.skin.precisely(origins)).take(coat.vertex)
     if after_modifiers or not obj.modifiers or topology(obj.data) == topology(evaluated(obj).data):
         return distance
@@ -42,6 +43,7 @@ def _descendants(obj: bpy.types.Object) -> Ints:
         write_values(mesh, _ORIGIN, "POINT", own)
         bpy.context.scene.collection.objects.link(twin)
         made = evaluated(twin).data
-        places, origins = np.nan_to_num(positions(made)), read_values(made, _ORIGIN)
+        places = np.nan_to_num(positions(made))
+        origins = read_values(made, _ORIGIN)
     keys = np.hstack([places if origins is None else origins, 1e-3 * places])
     return cKDTree(keys).query(np.hstack([own, 1e-3 * own]))[1]

@@ -76,7 +76,8 @@ def _marker(point: Any, obj: bpy.types.Object, size: float) -> bpy.types.Object:
     empty.empty_display_size = size / 40
     empty.show_in_front = True
     (obj.users_collection or (bpy.context.scene.collection,))[0].objects.link(empty)
-    empty.parent, empty.location = obj, Vector(point)
+    empty.parent = obj
+    empty.location = Vector(point)
     empty.matrix_parent_inverse = obj.matrix_world.inverted_safe()
     empty[stored.MARKER] = stored.VERSION
     return empty
@@ -84,7 +85,8 @@ def _marker(point: Any, obj: bpy.types.Object, size: float) -> bpy.types.Object:
 
 def blank_source(field: Field, kind: str) -> Any:
     source = field.sources.add()
-    source.number, source.kind = field.id_data.texassist.next_number(), kind
+    source.number = field.id_data.texassist.next_number()
+    source.kind = kind
     return source
 
 
@@ -110,7 +112,8 @@ def add_front(
 ) -> Layer:
     """Shows once the stack is rebuilt."""
     layer = editing.append_layer(field.id_data, material, "COVER")
-    layer.field, layer.flows = field.number, front.flows
+    layer.field = field.number
+    layer.flows = front.flows
     softness = front.softness * size
     editing.add_mask(layer, "Spread", Reach=reach * front.reach, Softness=softness)
     if front.noise:
@@ -157,7 +160,9 @@ def _solved_field(
     newcomers = [obj for obj in objects if not obj.texassist.stack]
     stack = editing.stack_over(objects, "Spread")
     field = stack.texassist.fields.add()
-    field.number, field.name, field.gap = stack.texassist.next_number(), name, gap
+    field.number = stack.texassist.next_number()
+    field.name = name
+    field.gap = gap
     try:
         for given in sources:
             attach_source(field, given)
@@ -181,7 +186,8 @@ def add_spread(
     gap: float = 0.0,
 ) -> Spread:
     """`look` is a material or the name of a preset."""
-    preset, sources = _preset_for(look), list(sources)
+    preset = _preset_for(look)
+    sources = list(sources)
     if not sources:
         raise TexAssistError("A spread needs a source. Give at least one.")
     if not (0 <= gap < np.inf and 0 <= (reach or 0) < np.inf):
@@ -192,7 +198,8 @@ def add_spread(
         objects, sources, look.title() if isinstance(look, str) else look.name, gap
     )
 
-    stack, size = field.id_data, measure_relief(objects).size
+    stack = field.id_data
+    size = measure_relief(objects).size
     scale = float(np.mean(np.abs(objects[0].matrix_world.to_scale()))) or 1.0
     is_bare = all(x is None or is_placeholder(x) for obj in objects for x in own_materials(obj))
     if preset and is_bare and not stack.texassist.layers:

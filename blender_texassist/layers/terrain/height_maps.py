@@ -13,7 +13,8 @@ from ...engine.arrays import Floats
 from ...engine.errors import TexAssistError
 from ...engine.terrain.grids import grid_mesh
 
-ARRAYS, PICTURES = (".npy", ".npz"), (".png", ".tif", ".tiff", ".exr", ".jpg", ".jpeg")
+ARRAYS = (".npy", ".npz")
+PICTURES = (".png", ".tif", ".tiff", ".exr", ".jpg", ".jpeg")
 _USUAL_RELIEF = 0.08  # of the width
 _NO_DATA = -9999  # and below, in elevation files
 

@@ -178,8 +178,10 @@ def fit_terrain(objects: Sequence[bpy.types.Object]) -> list[TerrainLayer]:
                 else ""
             )
         )
-    relief, bands = measure_relief(objects), fit_bands(examples[:, :2], examples[:, 2].astype(int))
-    layers, holds = [], []
+    relief = measure_relief(objects)
+    bands = fit_bands(examples[:, :2], examples[:, 2].astype(int))
+    layers = []
+    holds = []
     for band in bands:
         low, high = np.isinf(band.low), np.isinf(band.high)
         slope = degrees(max(band.low[SLOPE], 0.0)), min(degrees(band.high[SLOPE]), 180.0)
@@ -196,13 +198,16 @@ def fit_terrain(objects: Sequence[bpy.types.Object]) -> list[TerrainLayer]:
 
 def _examples(obj: bpy.types.Object, materials: list[bpy.types.Material]) -> tuple[Floats, str]:
     """Rows of (height, slope, place in `materials`), and the name of a material passed over."""
-    mesh, passed_over = evaluated(obj).data, ""
+    mesh = evaluated(obj).data
+    passed_over = ""
     faces = ObjectModeFaces(mesh)
     own = [None if x is None or is_placeholder(x) else x for x in own_materials(obj)]
-    slots, is_given = faces.read(stored.SLOT).clip(0, len(own) - 1), faces.read(stored.GUESS) == 0
+    slots = faces.read(stored.SLOT).clip(0, len(own) - 1)
+    is_given = faces.read(stored.GUESS) == 0
     main = int((counts := np.bincount(slots, is_given)).argmax())
     if counts[main] > _BACKGROUND * faces.count and (background := own[main]) is not None:
-        passed_over, own[main] = background.name, None
+        passed_over = background.name
+        own[main] = None
     materials += [x for x in dict.fromkeys(own) if x is not None and x not in materials]
     labels = np.array([materials.index(x) if x else -1 for x in own])[slots]
     chosen = np.flatnonzero((labels >= 0) & is_given)

@@ -29,7 +29,8 @@ def _part(name: str, mesh: bmesh.types.BMesh, role: str | Callable[[Vector], str
 
 def _block(name: str, low: Point, high: Point, sides: str, top: str = "", under: str = "") -> Part:
     """Faces that have no role are left out, as a level designer would."""
-    mesh, size = bmesh.new(), Vector(high) - Vector(low)
+    mesh = bmesh.new()
+    size = Vector(high) - Vector(low)
     matrix = Matrix.LocRotScale(Vector(low) + size / 2, None, size)
     bmesh.ops.create_cube(mesh, size=1.0, matrix=matrix)
     mesh.normal_update()
@@ -42,7 +43,8 @@ def _block(name: str, low: Point, high: Point, sides: str, top: str = "", under:
 
 
 def _pillar(x: float, y: float, bottom: float, top: float) -> list[Part]:
-    mesh, height = bmesh.new(), top - bottom - 0.6
+    mesh = bmesh.new()
+    height = top - bottom - 0.6
     matrix = Matrix.Translation((x, y, (bottom + top) / 2))
     bmesh.ops.create_cone(mesh, segments=20, radius1=0.4, radius2=0.34, depth=height, matrix=matrix)
     for face in mesh.faces:
@@ -74,7 +76,8 @@ def build_temple() -> list[Part]:
     ]
     for step in range(6):
         width, front = 2.6 + 0.22 * step, -0.55 * (step + 1)
-        low, high = (-width, front, 0), (width, front + 0.55, 1.8 - 0.257 * (step + 1))
+        low = (-width, front, 0)
+        high = (width, front + 0.55, 1.8 - 0.257 * (step + 1))
         parts.append(_block("Step", low, high, "riser", "tread"))
     for side in (-1, 1):
         x = side * 5.25
@@ -103,11 +106,13 @@ def build_roof() -> list[Part]:
 
 def build_rock_pile(centre: Point, layers: int = 4, radius: float = 0.55) -> list[Part]:
     """A stacked pyramid of noisy spheres. A rock with rocks on all sides is an inner one."""
-    rng, parts = np.random.default_rng(7), []
+    rng = np.random.default_rng(7)
+    parts = []
     for layer in range(layers):
         side = layers - layer
         for i, j in np.ndindex(side, side):
-            mesh, seed = bmesh.new(), Vector(rng.uniform(0, 100, 3))
+            mesh = bmesh.new()
+            seed = Vector(rng.uniform(0, 100, 3))
             bmesh.ops.create_icosphere(mesh, subdivisions=3, radius=radius)
             place = (
                 Vector((i - (side - 1) / 2, j - (side - 1) / 2, 0.4 + 0.68 * layer)) * radius * 1.9

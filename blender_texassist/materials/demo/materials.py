@@ -24,9 +24,11 @@ ROLES = tuple(_RECIPES)
 def make_material(role: str) -> bpy.types.Material:
     name, dark, light, scale, brick = _RECIPES[role]
     material = bpy.data.materials.new(name)
-    material.diffuse_color, material.texassist.tile_size = (*light, 1.0), 1.0
+    material.diffuse_color = (*light, 1.0)
+    material.texassist.tile_size = 1.0
     tree = node_tree(material)
-    shader, link = tree.nodes["Principled BSDF"], tree.links.new
+    shader = tree.nodes["Principled BSDF"]
+    link = tree.links.new
     shader.inputs["Roughness"].default_value = 0.75
 
     def add(kind: str, x: float, y: float) -> bpy.types.Node:
@@ -37,11 +39,13 @@ def make_material(role: str) -> bpy.types.Material:
     place = add("ShaderNodeTexCoord", -1100, 200)
     mottle = add("ShaderNodeTexNoise", -850, 300)
     ramp = add("ShaderNodeValToRGB", -650, 300)
-    mottle.inputs["Scale"].default_value, mottle.inputs["Detail"].default_value = scale, 6.0
+    mottle.inputs["Scale"].default_value = scale
+    mottle.inputs["Detail"].default_value = 6.0
     for stop, position, colour in zip(
         ramp.color_ramp.elements, (0.3, 0.7), (dark, light), strict=True
     ):
-        stop.position, stop.color = position, (*colour, 1.0)
+        stop.position = position
+        stop.color = (*colour, 1.0)
     link(place.outputs["Object"], mottle.inputs["Vector"])
     link(mottle.outputs[0], ramp.inputs[0])
     colour_output = ramp.outputs["Color"]

@@ -76,7 +76,9 @@ class MeshState:
         return self._shown[look]
 
     def _resolve(self, look: Look) -> Shown:
-        slot, stamp, record = self.slot, self.values[stored.GUESS], self.record
+        slot = self.slot
+        stamp = self.values[stored.GUESS]
+        record = self.record
         slots = look.slots or (0,)
         code = np.array(slots, np.int32)[slot]
         swapped = np.zeros(self.count, np.bool_)

@@ -33,7 +33,10 @@ class MeshWriter:
         state: MeshState,
         codes: Codes,
     ) -> None:
-        self.mesh, self.users, self.state, self.codes = mesh, users, state, codes
+        self.mesh = mesh
+        self.users = users
+        self.state = state
+        self.codes = codes
         self.faces = faces_of(mesh)
 
     def set_values(self, name: str, values: Ints) -> None:
@@ -46,10 +49,12 @@ class MeshWriter:
 
         With `own_slots`, guesses stay out of the slots that examples use.
         """
-        state, record = self.state, self.state.record
+        state = self.state
+        record = self.state.record
         groups, looks, goals = self._group_users(wanted)
         shown = [state.shown(look) for look in looks]
-        slot, stamp = state.slot, state.values[stored.GUESS].copy()
+        slot = state.slot
+        stamp = state.values[stored.GUESS].copy()
         origin_before = self.faces.read(stored.ORIGIN)
         was_guess = np.any([x.guess for x in shown], axis=0)
         origin = np.where(was_guess, origin_before, slot)
@@ -80,7 +85,8 @@ class MeshWriter:
         changed |= (guess != [x.guess for x in shown]).any(axis=0)
         stamp[~any_guess] = 0
         for faces in _alike(np.flatnonzero(changed), code * 2 + guess):
-            column, guessed = tuple(code[:, faces[0]].tolist()), guess[:, faces[0]].tolist()
+            column = tuple(code[:, faces[0]].tolist())
+            guessed = guess[:, faces[0]].tolist()
             if len(to_move := faces[moving[faces]]):
                 slot[to_move] = slots.find(column, crowded if any(guessed) else frozenset())
             stamp[faces] = self._stamp(groups, column, guessed)
@@ -107,7 +113,8 @@ class MeshWriter:
         groups: dict[object, tuple[list[bpy.types.Object], Look, Wanted]] = {}
 
         def changes(user: bpy.types.Object) -> bool:
-            goal, look = wanted.get(user.session_uid), self.state.looks[user.session_uid]
+            goal = wanted.get(user.session_uid)
+            look = self.state.looks[user.session_uid]
             return goal is not None and not np.array_equal(goal.code, self.state.shown(look).code)
 
         for user in sorted(self.users, key=changes) if self.users[1:] else self.users:
@@ -136,7 +143,8 @@ class MeshWriter:
 
     def tidy(self) -> None:
         """Once no guess is left, take away what guessing added to the mesh."""
-        state, record = self.state, self.state.record
+        state = self.state
+        record = self.state.record
         if state.has_stamps or self.mesh.is_editmode:  # its undo would not bring the slots back
             return
         if record.own_slots is not None:

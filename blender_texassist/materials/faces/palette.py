@@ -53,7 +53,8 @@ class Palette:
 
 
 def make_palette(codes: Codes, shown: Iterable[int]) -> Palette:
-    label, blank = np.full(len(codes), -1, np.int32), np.zeros(len(codes), np.bool_)
+    label = np.full(len(codes), -1, np.int32)
+    blank = np.zeros(len(codes), np.bool_)
     blank[0] = True
     ranked = []
     for code in shown:

@@ -79,7 +79,8 @@ def _walk(
             if pointer not in fingerprints:
                 fingerprints[pointer] = fingerprint(mesh)
             modified = owner.data.session_uid if editable and has_modifiers(owner) else 0
-            key, matrix = ShapeKey(fingerprints[pointer], modified), _rows(instance.matrix_world)
+            key = ShapeKey(fingerprints[pointer], modified)
+            matrix = _rows(instance.matrix_world)
             yield Placement(key, matrix, owner.session_uid * editable, instancer), owner, mesh
 
 
@@ -125,11 +126,15 @@ def make_soup(
     placements: Sequence[Placement], shapes: Mapping[ShapeKey, Shape], first_face: Mapping[int, int]
 ) -> tuple[Soup, Ints]:
     """World-space triangles, and for each Soup.face its number among the owners' faces, or -1."""
-    face, given, sources, counts = [], [], [], []
+    face = []
+    given = []
+    sources = []
+    counts = []
     corners = np.empty((sum(len(shapes[x.shape].triangles) for x in placements), 3, 3))
     faces = 0
     for placement in placements:
-        shape, matrix = shapes[placement.shape], np.array(placement.matrix)
+        shape = shapes[placement.shape]
+        matrix = np.array(placement.matrix)
         handedness = np.linalg.det(matrix[:, :3])
         triangles = shape.triangles if handedness >= 0 else shape.triangles[:, ::-1]
         points = shape.vertices @ matrix[:, :3].T + matrix[:, 3]

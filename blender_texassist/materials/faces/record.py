@@ -28,7 +28,8 @@ class Record:
             stored.check_version(saved, f'The mesh "{mesh.name}"')
             for stamp, materials in saved["stamps"].items():
                 self.meaning[int(stamp)] = frozenset(map(codes.of, materials.values())) - {0}
-            self.slots, self.own_slots = list(saved["slots"]), saved.get("own_slots")
+            self.slots = list(saved["slots"])
+            self.own_slots = saved.get("own_slots")
             self.made_uv_map = bool(saved.get("made_uv_map"))
         self._saved = self._state()
 

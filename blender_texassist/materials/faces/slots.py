@@ -17,7 +17,9 @@ class SlotTable:
         columns: list[Column],
         codes: Codes,
     ) -> None:
-        self._mesh, self._groups, self._codes = mesh, groups, codes
+        self._mesh = mesh
+        self._groups = groups
+        self._codes = codes
         self.columns = columns
 
     def find(self, column: Column, crowded: frozenset[int] = frozenset()) -> int:

@@ -111,15 +111,19 @@ class Survey:
                 states[uid] = state = MeshState(meshes[uid], users[uid], self.codes)
                 # Now, while it can be spread out.
                 state.shown(state.looks[users[uid][0].session_uid])
-        self.shapes, self.states = shapes, states
-        owners, count = {}, 0
+        self.shapes = shapes
+        self.states = states
+        owners = {}
+        count = 0
         for obj in shown:
             mesh = obj.data.session_uid
             owners[obj.session_uid] = Owner(
                 mesh, slice(count, count := count + self.states[mesh].count)
             )
         self.geometry_version += (placements, owners) != (self.placements, self.owners)
-        self.placements, self.owners, self.unsettled = placements, owners, set()
+        self.placements = placements
+        self.owners = owners
+        self.unsettled = set()
         instancers = {placement.instancer for placement in placements}
         self._standing = {
             p.owner: p for p in placements if not p.instancer and p.owner not in instancers
@@ -161,7 +165,8 @@ class Survey:
 
     def sync(self, mesh: int) -> None:
         """Copy a mesh's state into the arrays of its owners."""
-        state, flags = self.states[mesh], self.states[mesh].flags
+        state = self.states[mesh]
+        flags = self.states[mesh].flags
         leaders: dict[bytes, int] = {}
         stale = state.values[stored.GUESS] != 0
         own_faces: dict[Look, bytes] = {}
@@ -175,7 +180,8 @@ class Survey:
         for uid, look in state.looks.items():
             if uid not in self.owners:
                 continue
-            obj, faces = self.objects[uid], self.owners[uid].faces
+            obj = self.objects[uid]
+            faces = self.owners[uid].faces
             self.code[faces], self.guess[faces], self.swapped[faces] = state.shown(look)
             self.ignored[faces] = uid in self._left_alone or flags & stored.IGNORED
             self.frozen[faces] = flags & stored.FROZEN

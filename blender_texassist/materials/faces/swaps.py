@@ -31,7 +31,8 @@ def guesses_in_example_slots(survey: Survey) -> Bools:
 
 def interpret_swaps(survey: Survey, faces: FaceMap) -> Standing:
     """Where the pointer is not known: a small prop is meant whole, else its largest surface."""
-    guess, held = survey.guess.copy(), np.zeros(len(survey.guess), np.bool_)
+    guess = survey.guess.copy()
+    held = np.zeros(len(survey.guess), np.bool_)
     if not survey.swapped.any():
         return Standing(guess, held)
     meant = survey.swapped & ~guesses_in_example_slots(survey)
@@ -39,7 +40,8 @@ def interpret_swaps(survey: Survey, faces: FaceMap) -> Standing:
         span = survey.owners[uid].faces
         entries = np.arange(*np.searchsorted(faces.face, [span.start, span.stop]))
         entries = entries[meant[faces.face[entries]]]
-        face, surface = faces.face[entries], faces.surface[entries]
+        face = faces.face[entries]
+        surface = faces.surface[entries]
         if len(np.unique(surface)) <= SMALL_PROP:
             guess[span] &= ~meant[span]
         else:

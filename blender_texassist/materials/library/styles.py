@@ -55,7 +55,8 @@ def save_style(path: Path, *, overwrite: bool, inputs: Sequence[Path] = ()) -> i
     if not (label >= 0).any():
         raise TexAssistError("There are no examples to save. Give a material to a few faces first.")
     layout = drain(lay_out(soup, chosen_caster()))
-    shown, area = label[source[layout.face]], layout.shell.area * layout.unit**2
+    shown = label[source[layout.face]]
+    area = layout.shell.area * layout.unit**2
     # One triangle a material is enough to carry its texel density.
     uv = np.zeros((len(shown), 3, 2), np.float32)
     for number, density in enumerate(
@@ -68,7 +69,8 @@ def save_style(path: Path, *, overwrite: bool, inputs: Sequence[Path] = ()) -> i
         mesh = triangle_mesh("Style", layout.to_world(layout.shell.corners) - layout.origin)
         for code in (0, *palette.code.tolist()):
             mesh.materials.append(survey.codes.material(code))
-        faces, nothing = ObjectModeFaces(mesh), np.zeros(len(layout.face), np.int32)
+        faces = ObjectModeFaces(mesh)
+        nothing = np.zeros(len(layout.face), np.int32)
         faces.write(stored.SLOT, shown + 1, nothing)
         faces.write(stored.SURFACE, layout.shell.surface + 1, nothing)
         write_corner_values(mesh, "UVMap", uv.reshape(-1, 2), nothing, nothing)

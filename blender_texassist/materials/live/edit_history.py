@@ -106,7 +106,8 @@ def recorded() -> Iterator[None]:
         return
     survey = current_session().survey
     survey.refresh()
-    before, version = _states(survey), survey.geometry_version
+    before = _states(survey)
+    version = survey.geometry_version
     yield
     after = _states(survey)
     if version != survey.geometry_version:
@@ -145,7 +146,8 @@ def follow_undo() -> None:
     session = current_session()
     survey = session.survey
     survey.refresh()
-    wanted, touched = _states(survey), {}
+    wanted = _states(survey)
+    touched = {}
     for edit, states in undone + redone:
         mesh, span = survey.owners.get(edit.owner, (0, slice(0, 0)))
         if (

@@ -33,10 +33,13 @@ class Interpreter:
         self, session: Session, before: Mapping[int, MeshState], changed: set[int], *, by_undo: bool
     ) -> bool:
         """Says whether it did something that no undo step of the artist's accounts for."""
-        survey, pressed, unaccounted = session.survey, self._assign_was_pressed(), False
+        survey = session.survey
+        pressed = self._assign_was_pressed()
+        unaccounted = False
         for obj in objects_being_edited(survey):
             mesh = survey.owners[obj.session_uid].mesh
-            old, pressed_assign = before.get(mesh), pressed and obj.session_uid in changed
+            old = before.get(mesh)
+            pressed_assign = pressed and obj.session_uid in changed
             if by_undo:
                 self._repeat(session, obj)
             elif old is not None and old.count == survey.states[mesh].count:
@@ -49,7 +52,8 @@ class Interpreter:
 
     def _assign_was_pressed(self) -> bool:
         history = bpy.context.window_manager.operators
-        last, self._last_operator = self._last_operator, history[-1].as_pointer() if history else 0
+        last = self._last_operator
+        self._last_operator = history[-1].as_pointer() if history else 0
         return (
             last != self._last_operator
             and bool(history)
@@ -62,7 +66,8 @@ class Interpreter:
         """A material put into a first or empty slot is not meant for all the faces in it."""
         survey = session.survey
         mesh = survey.owners[obj.session_uid].mesh
-        mesh_state, look = survey.states[mesh], old.looks.get(obj.session_uid)
+        mesh_state = survey.states[mesh]
+        look = old.looks.get(obj.session_uid)
         was = (look.slots or (0,)) if look else ()
         for slot, (code, earlier) in enumerate(
             zip(mesh_state.looks[obj.session_uid].slots, was, strict=False)
@@ -87,7 +92,8 @@ class Interpreter:
         """Assign speaks for all the selected faces, also those that were guessed right."""
         survey = session.survey
         mesh, span = survey.owners[obj.session_uid]
-        mesh_state, selected = survey.states[mesh], faces_of(obj.data).selected()
+        mesh_state = survey.states[mesh]
+        selected = faces_of(obj.data).selected()
         slots = np.unique(mesh_state.slot[selected])
         is_assign = len(slots) == 1 and (pressed or (moved & selected).any())
         faces = np.zeros(len(survey.code), np.bool_)
@@ -102,7 +108,8 @@ class Interpreter:
     def _repeat(self, session: Session, obj: bpy.types.Object) -> None:
         survey = session.survey
         mesh, span = survey.owners[obj.session_uid]
-        mesh_state, slots = survey.states[mesh], survey.states[mesh].looks[obj.session_uid].slots
+        mesh_state = survey.states[mesh]
+        slots = survey.states[mesh].looks[obj.session_uid].slots
         if (confirmed := self._confirmations.get(_digest(mesh, mesh_state))) is not None:
             faces = np.zeros(len(survey.code), np.bool_)
             faces[span] = confirmed
@@ -115,7 +122,8 @@ class Interpreter:
                 and steps & journal.steps.keys()
             )
             if still_there and steps.isdisjoint(journal.path(step_of(obj.data))):
-                covered, selected = mesh_state.slot == slot, faces_of(obj.data).selected()
+                covered = mesh_state.slot == slot
+                selected = faces_of(obj.data).selected()
                 same_moment = len(kept) == mesh_state.count and np.array_equal(
                     kept & covered, selected & covered
                 )

@@ -38,8 +38,11 @@ def update(
     find_pointer: Callable[[], Pointer | None] | None = None,
 ) -> Steps[None]:
     """With live mode off it only ranks, for the panel and the overlay."""
-    session, scene = current_session(), bpy.context.scene
-    options, is_live, before = options_of(scene), scene.texassist.live, dict(session.survey.states)
+    session = current_session()
+    scene = bpy.context.scene
+    options = options_of(scene)
+    is_live = scene.texassist.live
+    before = dict(session.survey.states)
     yield from session.read(options, changed)
     if (
         is_live

@@ -141,7 +141,8 @@ def remember_sources(sources: Sequence[Source]) -> None:
         entry.filepath = str(source.path)
         for key, material in zip(source.material_keys, materials, strict=True):
             item = entry.materials.add()
-            item.name, item.material = key, material
+            item.name = key
+            item.material = material
 
 
 # Not a part of the state: a batch opens one target after another, with the same sources.

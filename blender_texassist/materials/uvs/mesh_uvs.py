@@ -47,7 +47,8 @@ class MeshUvs:
         is_same = np.array_equal(uv.view(np.int64), self.uv.view(np.int64))  # bits: NaN is itself
         if is_same and np.array_equal(stamps, self._stamps):
             return False
-        self.uv, self._stamps = uv, stamps
+        self.uv = uv
+        self._stamps = stamps
         uv_area, checksum, self.swatch = measure_uvs(self.polygons.start, uv)
         self.made: Bools = stamps == checksum  # and not edited since
         self.free: Bools = (self.made | (uv_area == 0)) & (self.area > 0)
@@ -69,7 +70,8 @@ class MeshUvs:
         self, writer: MeshWriter, faces: Ints, scale: Floats, boxed: Bools, turned: Bools
     ) -> None:
         """The other arrays follow `faces`."""
-        uv, start = self.uv.copy(), self.polygons.start
+        uv = self.uv.copy()
+        start = self.polygons.start
         project(self.polygons, self._normal, faces, scale, boxed, turned, uv)
         checksum = measure_uvs(start, uv)[1]
         faces = faces[checksum[faces] != self._stamps[faces] * self.made[faces]]
@@ -89,7 +91,8 @@ class MeshUvs:
         """Give these faces back what they had before TexAssist made their UVs."""
         uv = np.where(self._corners(faces)[:, None], self._old_uvs(writer.users[0]), self.uv)
         self._write(writer, uv, faces, np.zeros_like(faces))
-        mesh, record = writer.mesh, writer.state.record
+        mesh = writer.mesh
+        record = writer.state.record
         if not self._stamps.any() and not mesh.is_editmode:
             remove_attribute(mesh, stored.OLD_UV)
             if record.made_uv_map and not uv.any():
@@ -106,8 +109,10 @@ class MeshUvs:
     def _write(self, writer: MeshWriter, uv: Floats, faces: Ints, checksums: Ints) -> None:
         self._name = self._name or "UVMap"
         stamps = self._stamps.copy()
-        stamps[faces], self.made[faces] = checksums, checksums != 0
+        stamps[faces] = checksums
+        self.made[faces] = checksums != 0
         write_corner_values(writer.mesh, self._name, uv, faces, self.polygons.start)
         writer.faces.write(stored.MADE_UV, stamps, self._stamps)
         writer.faces.flush()
-        self.uv, self._stamps = uv, stamps
+        self.uv = uv
+        self._stamps = stamps

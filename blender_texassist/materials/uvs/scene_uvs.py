@@ -18,12 +18,14 @@ class Texturing:
     """The UVs of a surveyed scene. A shared mesh is handled through its first visible user."""
 
     def __init__(self, survey: Survey) -> None:
-        self._survey, self.geometry_version = survey, survey.geometry_version
+        self._survey = survey
+        self.geometry_version = survey.geometry_version
         self._span = {owner.mesh: owner.faces for owner in reversed(survey.owners.values())}
         self._meshes: dict[int, MeshUvs] = {}
         self._read_with: dict[int, MeshState] = {}
         count = len(survey.code)
-        self.area, self.density = np.zeros(count), np.zeros(count)
+        self.area = np.zeros(count)
+        self.density = np.zeros(count)
         self.free, self.made, self.swatch = np.zeros((3, count), np.bool_)
         self._written = np.zeros(count, np.int64)  # what each face's UVs were last made from
 
@@ -56,7 +58,8 @@ class Texturing:
         densities = self.example_densities(label, len(palette.code))
         scales = np.zeros((len(palette.label), 2))
         for code in np.flatnonzero(palette.label >= 0).tolist():
-            material, number = self._survey.codes.material(code), int(palette.label[code])
+            material = self._survey.codes.material(code)
+            number = int(palette.label[code])
             assert material is not None
             aspect = next((w / h for w, h in (x.size for x in images(material)) if w and h), 1.0)
             width = (densities[number] or borrowed.get(number, 0.0)) / np.sqrt(aspect)
@@ -75,7 +78,8 @@ class Texturing:
         faces = faces & (recipe != 0) & (recipe != self._written)
         if not faces.any():
             return
-        normal, spread = layout.extent.normal, layout.extent.spread
+        normal = layout.extent.normal
+        spread = layout.extent.spread
         curved = np.einsum("ij,ij->i", normal, normal) < 0.998
         shape = (
             _elongation(normal @ layout.turn.T, layout.turn @ spread @ layout.turn.T)
@@ -83,18 +87,21 @@ class Texturing:
             else None
         )
         for mesh, local, chosen in self._by_mesh(faces):
-            scale, turned = scales[survey.code[chosen]], np.zeros(len(chosen), np.bool_)
+            scale = scales[survey.code[chosen]]
+            turned = np.zeros(len(chosen), np.bool_)
             if shape is not None:
                 turned = shape[surface[chosen]] * np.log(scale[:, 1] / scale[:, 0]) < -0.01
             self._meshes[mesh].project(
                 survey.writer(mesh), local, scale, curved[surface[chosen]], turned
             )
-            self._written[chosen], self.made[chosen] = recipe[chosen], True
+            self._written[chosen] = recipe[chosen]
+            self.made[chosen] = True
 
     def restore(self, faces: Bools) -> None:
         for mesh, local, chosen in self._by_mesh(faces & self.made):
             self._meshes[mesh].restore(self._survey.writer(mesh), local)
-            self._written[chosen], self.made[chosen] = 0, False
+            self._written[chosen] = 0
+            self.made[chosen] = False
 
     def adopt(self, faces: Bools) -> None:
         for mesh, local, _ in self._by_mesh(faces & self.made):

@@ -26,8 +26,10 @@ def _active_field() -> Any:
 
 def _first_place(objects: list[bpy.types.Object]) -> Vector:
     """The 3D cursor if it is on a mesh, else the middle of the view, else nearest the cursor."""
-    context, found = bpy.context, []
-    cursor, view = context.scene.cursor.location, getattr(context.space_data, "region_3d", None)
+    context = bpy.context
+    found = []
+    cursor = context.scene.cursor.location
+    view = getattr(context.space_data, "region_3d", None)
     for obj in (x for x in objects if x.type == "MESH" and x.data.polygons):
         to_local = obj.matrix_world.inverted_safe()
         is_found, place, *_ = obj.closest_point_on_mesh(to_local @ cursor)
@@ -131,7 +133,8 @@ class TEXASSIST_OT_remove_source(InstantOperator):
         from ...layers.editing import drop_source
         from ...layers.fields.solving import solve_field
 
-        field, obj = _active_field(), layered_object(bpy.context)
+        field = _active_field()
+        obj = layered_object(bpy.context)
         drop_source(field, self.index)
         bpy.context.view_layer.objects.active = bpy.context.active_object or obj
         return drain(solve_field(field))

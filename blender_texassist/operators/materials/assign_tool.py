@@ -121,7 +121,8 @@ class TEXASSIST_OT_step_choices(bpy.types.Operator):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         face, faces = _surface(session, spot)
-        self._choices, self._index = ranked_materials(session, solution, face), 0
+        self._choices = ranked_materials(session, solution, face)
+        self._index = 0
         if not self._choices:
             return {"CANCELLED"}
         state.of(Display).pick(spot)
@@ -214,5 +215,6 @@ class TEXASSIST_OT_new_material(bpy.types.Operator):
         material = bpy.data.materials.new("Material.001")
         colour = (*colorsys.hsv_to_rgb(len(bpy.data.materials) * 0.381966 % 1.0, 0.6, 0.7), 1.0)
         node_tree(material).nodes["Principled BSDF"].inputs["Base Color"].default_value = colour
-        material.diffuse_color, context.scene.texassist.material = colour, material
+        material.diffuse_color = colour
+        context.scene.texassist.material = material
         return {"FINISHED"}

@@ -80,7 +80,8 @@ def _outlined(session: "Session", faces: Bools, colour: tuple[float, ...]) -> Sh
 
 def _standing(session: "Session") -> Shape:
     assert session.solution is not None
-    survey, solution = session.survey, session.solution
+    survey = session.survey
+    solution = session.solution
     colour = colours.by_confidence(solution.choice.confidence)
     colour[~survey.guess] = colours.LEFT_ALONE
     colour[~survey.guess & np.isin(survey.code, np.flatnonzero(solution.palette.blank))] = (
@@ -101,7 +102,8 @@ def _surface(session: "Session", spot: tuple[int, int]) -> Bools:
 
 
 def _draw_surfaces(context: bpy.types.Context, session: "Session") -> None:
-    key, lines = (id(session), session.revision), "POLYLINE_FLAT_COLOR"
+    key = (id(session), session.revision)
+    lines = "POLYLINE_FLAT_COLOR"
     if context.scene.texassist.overlay:
         _draw("standing", key, lambda: _standing(session))
         if len(session.last_changed) == len(session.survey.code):

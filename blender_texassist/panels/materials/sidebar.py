@@ -19,7 +19,8 @@ class TEXASSIST_PT_main(Tab):
     tool = "MATERIALS"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.texassist
+        layout = self.layout
+        settings = context.scene.texassist
         summary = state.of(Display).summary if existing_session(context.scene) else None
         if summary is None or not summary.confirmed + summary.guessed:
             box = layout.box()
@@ -74,7 +75,8 @@ class TEXASSIST_PT_choices(Tab):
     bl_parent_id = "TEXASSIST_PT_main"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, focus = self.layout, state.of(Display).focus(context)
+        layout = self.layout
+        focus = state.of(Display).focus(context)
         if focus is None:
             how = (
                 "Click a face"
@@ -152,7 +154,8 @@ class TEXASSIST_PT_leave_alone(_Section):
     bl_label = "Leave Alone"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, context.active_object
+        layout = self.layout
+        obj = context.active_object
         grid = layout.column(align=True)
         row = grid.row(align=True)
         row.operator("texassist.freeze", icon="FREEZE")
@@ -174,7 +177,9 @@ class TEXASSIST_PT_uvs(_Section):
     bl_label = "UVs"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings, obj = self.layout, context.scene.texassist, context.active_object
+        layout = self.layout
+        settings = context.scene.texassist
+        obj = context.active_object
         layout.prop(settings, "make_uvs")
         layout.prop(settings, "turn_uvs")
         if obj is not None and obj.active_material is not None:
@@ -190,7 +195,8 @@ class TEXASSIST_PT_advanced(_Section):
     bl_label = "Advanced"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.texassist
+        layout = self.layout
+        settings = context.scene.texassist
         layout.row().prop(settings, "method", expand=True)
         layout.prop(settings, "threshold", slider=True)
         layout.prop(settings, "vary_copies")
