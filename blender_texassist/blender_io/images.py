@@ -23,14 +23,14 @@ def check_side(side: int, what: str) -> None:
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
-    """Blender's own paths may start with //, for the folder of the open file."""
+    """Make a path absolute. Blender's own may start with //, for the folder of the open file."""
     if os.fspath(path).startswith("//") and not bpy.data.filepath:
         raise TexAssistError(f"{path} is beside the .blend, which is not saved yet. Save it first.")
     return Path(bpy.path.abspath(os.fspath(path))).absolute()
 
 
 def pixels_of(image: bpy.types.Image) -> Floats:
-    """(height, width, channels), from the bottom row up."""
+    """Read an image as (height, width, channels), from the bottom row up."""
     width, height = image.size
     if not width:
         raise TexAssistError(f'The image "{image.name}" cannot be read from {image.filepath}.')
@@ -50,7 +50,7 @@ def load_image(path: Path, *, is_data: bool) -> bpy.types.Image:
 
 
 def image_from_bytes(name: str, data: bytes) -> bpy.types.Image:
-    """`data` is the content of an image file."""
+    """Make a packed image from the content of an image file."""
     image = bpy.data.images.new(name, 1, 1)
     image.pack(data=data, data_len=len(data))
     image.source = "FILE"
@@ -58,12 +58,15 @@ def image_from_bytes(name: str, data: bytes) -> bpy.types.Image:
 
 
 def udim_number(square: Sequence[int]) -> int:
-    """Of a column and row of UV space; 0 where it has no number."""
+    """Return the UDIM number of a column and row of UV space, or 0 if it has none."""
     return int(1001 + square[0] + 10 * square[1]) if 0 <= square[0] < 10 and square[1] >= 0 else 0
 
 
 def new_image(name: str, width: int, height: int, kind: str) -> bpy.types.Image:
-    """`kind` is COLOR (sRGB bytes), DATA (bytes) or FLOAT. Alpha never dims the last two."""
+    """Make an image of the kind COLOR (sRGB bytes), DATA (bytes) or FLOAT.
+
+    Alpha never dims the last two.
+    """
     is_data = kind != "COLOR"
     image = bpy.data.images.new(
         name, width, height, alpha=is_data, float_buffer=kind == "FLOAT", is_data=is_data

@@ -32,7 +32,7 @@ def stem(block: bpy.types.ID) -> str:
 
 
 def material_named(name: str) -> bpy.types.Material:
-    """By its full name, which tells linked materials from local ones."""
+    """Find a material by its full name, which tells linked materials from local ones."""
     for material in bpy.data.materials:
         if material.name_full == name:
             return material
@@ -77,7 +77,7 @@ def images(material: bpy.types.Material) -> list[bpy.types.Image]:
 
 
 def content(material: bpy.types.Material | bpy.types.NodeTree) -> Hashable:
-    """Equal for two materials, or node groups, that render alike, whatever their names."""
+    """Return a key that is equal for materials, or node groups, that render alike."""
     if isinstance(material, bpy.types.NodeTree):
         return _tree(material)
     return _value([getattr(material, name) for name in _SETTINGS]), _value(material.node_tree)

@@ -82,7 +82,7 @@ def render_overview() -> bytes:
 
 
 def save_side_by_side(pictures: Sequence[bytes], path: Path) -> None:
-    """From PNGs of one height."""
+    """Join PNGs of one height into one picture."""
     with leaving_no_trace():
         panels: list[Floats] = []
         for picture in pictures:

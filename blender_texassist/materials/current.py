@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class _Current:
-    """Only one session is kept, since each can be large."""
+    """The one session that is kept, since each can be large."""
 
     session: "Session | None" = None
     scene: int = 0  # session_uid

@@ -31,7 +31,7 @@ def confirm(session: Session, faces: Bools) -> int:
     """Turn the guesses among these faces into examples, and count them."""
     survey = session.survey
     confirmed = faces & survey.guess
-    session.texturing().adopt(confirmed)
+    session.scene_uvs().adopt(confirmed)
     write_faces(
         survey,
         survey.code,
@@ -120,7 +120,7 @@ def clear_guesses(objects: Objects) -> int:
     scope = editable_faces(survey, objects) & ~survey.locked
     # A slot of guesses that the artist gave another material is the artist's work.
     cleared = scope & survey.guess & (~survey.swapped | guesses_in_example_slots(survey))
-    session.texturing().restore(unshared(survey, scope))
+    session.scene_uvs().restore(unshared(survey, scope))
     states = ((mesh, survey.states[mesh]) for mesh in meshes_of(survey, scope))
     meshes = [mesh for mesh, state in states if state.has_stamps or state.record.is_saved]
     writers = write_faces(

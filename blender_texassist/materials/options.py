@@ -43,7 +43,7 @@ def source_path(entry: bpy.types.PropertyGroup) -> Path:
 
 
 def options_of(scene: bpy.types.Scene, sources: tuple[Path, ...] | None = None) -> Options:
-    """`sources` stand in for those that the scene remembers."""
+    """Read a scene's settings. `sources`, if given, replace those that the scene remembers."""
     settings = scene.texassist
     if sources is None:
         sources = tuple(map(source_path, settings.sources))

@@ -12,7 +12,7 @@ from .suggestions import solve_now
 
 
 def show_probes() -> Steps[int]:
-    """The paper's probes, whichever method ranks. Returns their number."""
+    """Show the paper's probes, whichever method ranks, and return their number."""
     session, _ = yield from solve_now()
     assert session.analysis is not None
     layout = session.analysis.layout

@@ -25,7 +25,7 @@ _NO_EXAMPLES = "There are no examples. Give a material to a few faces first."
 
 
 def analyze(objects: Objects) -> Steps[int]:
-    """Returns the number of surfaces."""
+    """Study the scene's geometry, and return the number of surfaces."""
     session = current_session()
     options = options_of(bpy.context.scene)
     yield from session.read(options)
@@ -91,26 +91,26 @@ def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
 
 def _make_missing_uvs(session: Session, solution: Solution, scope: Bools) -> None:
     survey = session.survey
-    texturing = session.texturing()
-    mappable = unshared(survey, scope) & texturing.free & ~survey.read_only & ~survey.ignored
+    scene_uvs = session.scene_uvs()
+    mappable = unshared(survey, scope) & scene_uvs.free & ~survey.read_only & ~survey.ignored
     # A point on an image is how low-poly artists pick a colour from a palette.
-    for code in np.unique(survey.code[texturing.swatch & ~texturing.made]).tolist():
+    for code in np.unique(survey.code[scene_uvs.swatch & ~scene_uvs.made]).tolist():
         if (material := survey.codes.material(code)) and images(material):
-            mappable &= ~(texturing.swatch & (survey.code == code) & ~survey.guess)
+            mappable &= ~(scene_uvs.swatch & (survey.code == code) & ~survey.guess)
     project_uvs(session, solution, mappable)
-    texturing.restore(mappable & solution.target & (solution.choice.material < 0))
+    scene_uvs.restore(mappable & solution.target & (solution.choice.material < 0))
 
 
 def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:
     assert session.analysis is not None
     if not faces.any():
         return
-    texturing = session.texturing()
+    scene_uvs = session.scene_uvs()
     turn = bpy.context.scene.texassist.turn_uvs
-    scales = texturing.scales(
+    scales = scene_uvs.scales(
         solution.palette, np.where(faces, -1, solution.label), solution.borrowed_densities
     )
-    texturing.project(faces, scales, session.analysis.layout, solution.choice.surface, turn=turn)
+    scene_uvs.project(faces, scales, session.analysis.layout, solution.choice.surface, turn=turn)
 
 
 def _report(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Report:
-    """Counts are of faces in scope; `examples` counts the whole scene's."""
+    """What a run did. Counts are of faces in scope, but `examples` counts the whole scene's."""
 
     examples: int
     guessed: int

@@ -25,7 +25,7 @@ def objects_being_edited(survey: Survey) -> list[bpy.types.Object]:
 
 
 def selected_faces(survey: Survey) -> Bools:
-    """In Edit Mode the selected faces; otherwise all those of the selected objects."""
+    """Return the selected faces in Edit Mode, or else all those of the selected objects."""
     editing = objects_being_edited(survey)
     faces = editable_faces(survey, editing or list(bpy.context.view_layer.objects.selected))
     for obj in editing:

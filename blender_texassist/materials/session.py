@@ -15,8 +15,8 @@ from .faces.palette import Palette, make_palette
 from .faces.survey import Survey
 from .faces.swaps import Standing, interpret_swaps
 from .options import Options
-from .transfer.source_scenes import Source, load_sources
-from .uvs.scene_uvs import Texturing
+from .transfer.source_scenes import SourceScene, load_sources
+from .uvs.scene_uvs import SceneUvs
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,25 +42,25 @@ class Session:
         self.revision = 0  # counts the changes that panels and overlays should show
         self._analysis: tuple[int, Analysis] | None = None
         self._ranked: tuple[Any, Ranking] | None = None
-        self._texturing: Texturing | None = None
-        self._sources: list[Source] = []
-        self._teachers: list[tuple[Source, Any]] = []
+        self._scene_uvs: SceneUvs | None = None
+        self._sources: list[SourceScene] = []
+        self._teachers: list[tuple[SourceScene, Any]] = []
 
     @property
     def analysis(self) -> Analysis | None:
-        """None until the geometry that was last surveyed has been analysed."""
+        """The analysis of the geometry that was last surveyed, or None if there is none yet."""
         if self._analysis is None or self._analysis[0] != self.survey.geometry_version:
             return None
         return self._analysis[1]
 
-    def texturing(self) -> Texturing:
+    def scene_uvs(self) -> SceneUvs:
         if (
-            self._texturing is None
-            or self._texturing.geometry_version != self.survey.geometry_version
+            self._scene_uvs is None
+            or self._scene_uvs.geometry_version != self.survey.geometry_version
         ):
-            self._texturing = Texturing(self.survey)
-        self._texturing.refresh()
-        return self._texturing
+            self._scene_uvs = SceneUvs(self.survey)
+        self._scene_uvs.refresh()
+        return self._scene_uvs
 
     def read(self, options: Options, changed: set[int] | None = None) -> Steps[None]:
         """Catch up with Blender's data; `changed` promises that only these objects differ."""
@@ -70,7 +70,7 @@ class Session:
             self.solution = None
 
     def analyse(self, options: Options) -> Steps[Analysis]:
-        """For the scene as read() found it."""
+        """Find and describe the surfaces of the scene as read() found it, and of its sources."""
         if (analysis := self.analysis) is None:
             version = self.survey.geometry_version
             yield Progress("Finding surfaces")
@@ -86,7 +86,7 @@ class Session:
         return analysis
 
     def solve(self, options: Options) -> Steps[Solution]:
-        """For the scene as analyse() found it."""
+        """Rank the materials and choose each face's guess, for the scene as analyse() found it."""
         survey = self.survey
         analysis = self.analysis
         assert analysis is not None

@@ -9,12 +9,12 @@ from .suggestions import solve_now
 
 
 def redo_stretched_uvs(objects: Objects) -> Steps[int]:
-    """Returns the number of faces."""
+    """Give stretched primitives world-aligned UVs, and count the faces."""
     session, solution = yield from solve_now()
     survey = session.survey
-    texturing = session.texturing()
+    scene_uvs = session.scene_uvs()
     scope = unshared(survey, survey.faces_in(objects)) & ~survey.read_only & ~survey.ignored
-    faces = texturing.stretched_defaults(scope) & (solution.palette.label.take(survey.code) >= 0)
+    faces = scene_uvs.stretched_defaults(scope) & (solution.palette.label.take(survey.code) >= 0)
     project_uvs(session, solution, faces)
-    texturing.adopt(faces)  # asked for, so Clear Guesses leaves them
+    scene_uvs.adopt(faces)  # asked for, so Clear Guesses leaves them
     return int(np.count_nonzero(faces))

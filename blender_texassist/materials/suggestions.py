@@ -26,7 +26,7 @@ def rank(obj: bpy.types.Object, face: int) -> Steps[Ranked]:
 
 
 def ranked_materials(session: Session, solution: Solution, face: int) -> Ranked:
-    """Best first. An example's own material leads, with confidence 1."""
+    """List a face's materials, best first. An example's own leads, with confidence 1."""
     surface = int(solution.choice.surface[face])
     ranking = solution.ranking
     if surface < 0 or ranking is None:

@@ -15,7 +15,10 @@ _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "
 
 
 class SteppedOperator(bpy.types.Operator):
-    """Subclasses import their tool inside work(), so that enabling the add-on stays quick."""
+    """An operator whose work shows its progress, and can be stopped.
+
+    Subclasses import their tool inside work(), so that enabling the add-on stays quick.
+    """
 
     bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO"}
     kernels: ClassVar[Kernels | None] = None  # those that it needs
@@ -123,7 +126,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def hand_over(dialog: bpy.types.Operator, name: str, **properties: Any) -> set[str]:
-    """A dialog ends in execute(), which could show no progress and hear no Esc."""
+    """Pass a dialog's work to another operator, which can show progress and be stopped."""
     try:
         getattr(bpy.ops.texassist, name)("INVOKE_DEFAULT", True, **properties)
     except RuntimeError as error:

@@ -15,11 +15,8 @@ def paragraph(
 ) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.8
-    letters = (
-        int(context.region.width / (6.6 * context.preferences.system.ui_scale))
-        - 8
-        - 3 * (icon != "NONE")
-    )
+    margin = 8 if icon == "NONE" else 11
+    letters = int(context.region.width / (6.6 * context.preferences.system.ui_scale)) - margin
     for number, line in enumerate(textwrap.wrap(text, max(letters, 12))):
         column.label(
             text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False
@@ -27,7 +24,7 @@ def paragraph(
 
 
 def main_row(layout: bpy.types.UILayout) -> bpy.types.UILayout:
-    """For the buttons that a tool starts with."""
+    """Add a tall row, for the buttons that a tool starts with."""
     row = layout.row(align=True)
     row.scale_y = 1.4
     return row

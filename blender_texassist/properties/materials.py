@@ -24,7 +24,7 @@ def _length(name: str, description: str) -> Any:
 
 
 class BorrowedMaterial(bpy.types.PropertyGroup):
-    """`name` says which of the source's materials this is, whatever the artist has made of it."""
+    """A material from a source. `name` says which, whatever the artist has made of it."""
 
     material: PointerProperty(type=bpy.types.Material)
 

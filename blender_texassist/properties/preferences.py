@@ -22,7 +22,7 @@ class Preferences(bpy.types.AddonPreferences):
 
 
 def preferences() -> Preferences:
-    """For scripts, which may have imported the package rather than enabled the extension."""
+    """Return the preferences, also for a script that imported the package and enabled nothing."""
     addons = bpy.context.preferences.addons
     if PACKAGE not in addons:
         addons.new().module = PACKAGE

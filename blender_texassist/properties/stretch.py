@@ -48,7 +48,7 @@ class Stretch(bpy.types.PropertyGroup):
     preview_image: PointerProperty(type=bpy.types.Image)
 
     def chosen_rest_frame(self) -> int | None:
-        """None stands for the undeformed mesh."""
+        """Return the rest frame, or None for the undeformed mesh."""
         return self.rest_frame if self.use_rest_frame else None
 
 

@@ -23,7 +23,7 @@ class Job(Generic[T]):
     """A generator of steps, with how far it has got and how it ended."""
 
     def __init__(self, steps: Steps[T], kernels: Kernels | None) -> None:
-        """Its progress shows in the panel of the tool that `kernels` belong to."""
+        """Take steps whose progress is to show in the panel of the tool that has `kernels`."""
         self._steps = steps
         self._kernels = kernels
         self.progress: Progress | None = None  # None when it is not under way

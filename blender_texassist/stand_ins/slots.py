@@ -27,7 +27,7 @@ def own_materials(obj: bpy.types.Object) -> list[Material]:
 
 
 def show_stand_ins(obj: bpy.types.Object, stand_ins: Sequence[Material]) -> None:
-    """One for each of own_materials(), and None where a slot is to show its own."""
+    """Put a stand-in in each slot of own_materials(). With None, a slot shows its own again."""
     mesh = obj.data
     own = own_materials(obj)
     if not mesh.materials and any(stand_ins):

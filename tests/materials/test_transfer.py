@@ -7,7 +7,7 @@ from blender_texassist import api
 from blender_texassist.api import TexAssistError
 from blender_texassist.blender_io import stored
 from blender_texassist.blender_io.files.scene_files import save_file
-from blender_texassist.materials.transfer.source_scenes import Source
+from blender_texassist.materials.transfer.source_scenes import SourceScene
 from tests.building import (
     BLANK,
     HOUSE,
@@ -143,7 +143,7 @@ def test_a_bad_source_is_named_and_changes_nothing(source, tmp_path, name, cause
 
 def test_a_source_is_read_once_for_many_targets(source, monkeypatch):
     box(), api.transfer(source)
-    monkeypatch.setattr(Source, "__init__", None)
+    monkeypatch.setattr(SourceScene, "__init__", None)
     new_file()
     blank = box(at=(9, 0, 0))
     api.transfer(source)

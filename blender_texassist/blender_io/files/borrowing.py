@@ -30,7 +30,10 @@ def leaving_no_trace() -> Iterator[None]:
 
 @contextmanager
 def _default_name_free() -> Iterator[None]:
-    """Another file's default "Material" is known by its name, so it must not become .001."""
+    """Set our own "Material" aside for a while.
+
+    Another file's default material is known by that name, so it must not become .001.
+    """
     ours = bpy.data.materials.get(("Material", None))
     if ours is not None:
         ours.name = "Material (set aside)"

@@ -26,7 +26,7 @@ def _run(operator: str, path: Path, options: dict[str, Any]) -> None:
 
 
 def import_file(path: Path) -> None:
-    """Into the context's scene; any readable type but .blend."""
+    """Import any readable type but .blend into the context's scene."""
     operator, options = IMPORTERS[path.suffix.lower()]
     with naming_the_cause(f"{path} cannot be read"):
         _run(operator, path, options)

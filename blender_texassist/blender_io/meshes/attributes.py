@@ -10,7 +10,10 @@ from .edit_snapshots import HIDDEN, SELECTED, snapshot_of
 
 
 def read_attribute(mesh: bpy.types.Mesh, name: str) -> Ints | None:
-    """None where the mesh lacks it. Not for meshes in Edit Mode, whose attributes are empty."""
+    """Read an integer face attribute, or return None where the mesh lacks it.
+
+    It is not for meshes in Edit Mode, whose attributes are empty.
+    """
     attribute = mesh.attributes.get(name)
     if attribute is None or attribute.domain != "FACE" or attribute.data_type != "INT":
         return None

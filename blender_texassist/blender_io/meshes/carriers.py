@@ -69,7 +69,10 @@ def holder(obj: bpy.types.Object) -> bpy.types.Mesh:
 
 
 def store(stores: Mapping[bpy.types.Object, Values]) -> None:
-    """All is read before anything is written, so that Blender evaluates the scene only once."""
+    """Store each object's values, on its own mesh or on its carrier.
+
+    All is read before anything is written, so that Blender evaluates the scene only once.
+    """
     for obj in stores:
         _anchor_before_posing(obj)
     shapes = {obj.original: _shape_to_copy(obj.original, obj.data) for obj in all_evaluated(stores)}
@@ -79,7 +82,8 @@ def store(stores: Mapping[bpy.types.Object, Values]) -> None:
         mesh = obj.data
         carrier = None
         if (shape := shapes[obj]) is not None:
-            remove_values(mesh, values if mesh.users == 1 else ())
+            if mesh.users == 1:
+                remove_values(mesh, values)
             carrier = _own_carrier(obj)
             if topology(mesh := carrier.data) != shape.topology:
                 mesh.clear_geometry()
@@ -95,7 +99,8 @@ def store(stores: Mapping[bpy.types.Object, Values]) -> None:
 def discard(objects: Iterable[bpy.types.Object], names: Collection[str]) -> None:
     spent = []
     for obj in objects:
-        remove_values(obj.data, names if obj.data.users == 1 else ())
+        if obj.data.users == 1:
+            remove_values(obj.data, names)
         modifier = _carrying(obj)
         if modifier is None or not any(
             name in carrier_of(modifier).data.attributes for name in names
@@ -134,7 +139,9 @@ def _carry(obj: bpy.types.Object, carrier: bpy.types.Object) -> None:
     if carrier_of(modifier) != carrier:
         set_carrier(modifier, carrier)
     last = list(filter(None, (modifier, find_modifier(obj, stored.CURVATURE_GROUP))))
-    for moved in last if obj.modifiers[-len(last) :] != last else ():
+    if obj.modifiers[-len(last) :] == last:
+        return
+    for moved in last:
         obj.modifiers.move(obj.modifiers.find(moved.name), len(obj.modifiers) - 1)
 
 
@@ -146,7 +153,7 @@ class _Shape(NamedTuple):
 
 
 def _shape_to_copy(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> _Shape | None:
-    """Of the evaluated mesh; None where the object's own will do."""
+    """Return the evaluated mesh's shape for a carrier, or None if no carrier is needed."""
     if obj.data.users == 1 and topology(obj.data) == topology(mesh):
         return None
     unposed = read_values(mesh, stored.ANCHOR)
@@ -155,7 +162,10 @@ def _shape_to_copy(obj: bpy.types.Object, mesh: bpy.types.Mesh) -> _Shape | None
 
 
 def _anchor_before_posing(obj: bpy.types.Object) -> None:
-    """A render that subdivides further finds its values by place, which posing must not move."""
+    """Add or remove the modifier that notes each point's place before posing.
+
+    A render that subdivides further finds its values by place, which posing must not move.
+    """
     types = [x.type for x in obj.modifiers]
     # Before these, a point and its copies would have one and the same place.
     copied = max((i for i, x in enumerate(types) if x in {"MIRROR", "ARRAY", "SCREW"}), default=-1)

@@ -22,7 +22,7 @@ _TYPES = {1: "FLOAT", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
 
 
 def read_values(mesh: bpy.types.Mesh, name: str) -> Floats | None:
-    """(items, width); None where it is missing or not of real numbers."""
+    """Read an attribute as (items, width). Return None if it is missing or not of real numbers."""
     attribute = mesh.attributes.get(name)
     if attribute is None or attribute.data_type not in FIELDS:
         return None
@@ -33,7 +33,7 @@ def read_values(mesh: bpy.types.Mesh, name: str) -> Floats | None:
 
 
 def write_values(mesh: bpy.types.Mesh, name: str, domain: str, values: Floats) -> None:
-    """`values` is (items,), (items, 3) or (items, 4)."""
+    """Write an attribute from values of shape (items,), (items, 3) or (items, 4)."""
     kind = _TYPES[values.shape[1] if values.ndim > 1 else 1]
     attribute = mesh.attributes.get(name)
     if attribute is None or (attribute.data_type, attribute.domain) != (kind, domain):
@@ -64,7 +64,7 @@ def in_world(points: Floats, matrix: Floats) -> Floats:
 
 
 def world_positions(obj: bpy.types.Object) -> Floats:
-    """Of an evaluated object."""
+    """Return the vertices of an evaluated object, in the world."""
     return in_world(positions(obj.data), matrix_of(obj))
 
 
@@ -88,7 +88,7 @@ def evaluated(obj: bpy.types.Object) -> bpy.types.Object:
 
 
 def all_evaluated(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-    """Asking for the depsgraph takes as long as the scene is large, so a loop asks once."""
+    """Evaluate many objects. Each request for the depsgraph takes as long as the scene is large."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
     return [obj.evaluated_get(depsgraph) for obj in objects]
 
@@ -125,7 +125,7 @@ def editable_meshes(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Objec
 
 @contextmanager
 def out_of_edit_mode() -> Iterator[None]:
-    """Attributes can be neither read nor written in Edit Mode."""
+    """Leave Edit Mode for a while, since attributes can be neither read nor written there."""
     if bpy.context.mode != "EDIT_MESH":
         yield
         return

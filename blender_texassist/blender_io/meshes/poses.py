@@ -19,13 +19,13 @@ DEFORMERS = frozenset({
 
 
 def topology(mesh: bpy.types.Mesh) -> tuple[int, int, int]:
-    """Equal for two poses of one mesh."""
+    """Return a key that is equal for any two poses of one mesh."""
     return len(mesh.vertices), len(mesh.polygons), zlib.crc32(corner_vertices(mesh).data)
 
 
 @contextmanager
 def undeformed(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh | None]:
-    """With the modifiers that add geometry and no others; None if that is another topology."""
+    """Give the mesh with only the modifiers that add geometry, or None if its topology differs."""
     posed = topology(evaluated(obj).data)
     if topology(obj.data) == posed:
         yield obj.data
@@ -47,7 +47,10 @@ def undeformed(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh | None]:
 
 @contextmanager
 def deformed_as_rendered(obj: bpy.types.Object) -> Iterator[None]:
-    """A heavy mesh or its cache is often switched off in the viewport, and on only for renders."""
+    """Show the object and its deforming modifiers as a render would, for a while.
+
+    A heavy mesh or its cache is often switched off in the viewport.
+    """
     switches = [(x, "show_viewport", x.show_render) for x in obj.modifiers if x.type in DEFORMERS]
     switches.append((obj, "hide_viewport", False))
     switches = [

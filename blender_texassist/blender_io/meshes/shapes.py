@@ -93,7 +93,7 @@ def _given_surfaces(mesh: bpy.types.Mesh) -> Ints | None:
 
 
 def fingerprint(mesh: bpy.types.Mesh) -> int:
-    """Changes whenever the shape does, and never with a material."""
+    """Return a hash that changes whenever the shape does, and never with a material."""
     given = _given_surfaces(mesh)
     arrays = positions(mesh), corner_vertices(mesh), *([] if given is None else [given])
     return hash((len(mesh.polygons), *(array.tobytes() for array in arrays)))
@@ -113,7 +113,10 @@ def triangle_corners(mesh: bpy.types.Mesh) -> tuple[Ints, Ints]:
 
 
 def read_shape(mesh: bpy.types.Mesh, numbers: range | None) -> Shape:
-    """`numbers` are those of its source faces; None where the mesh is its own source."""
+    """Read the triangles of an evaluated mesh.
+
+    `numbers` are those that numbered_faces() gave its source, or None if it is its own source.
+    """
     loops, polygon = triangle_corners(mesh)
     source = polygon
     if numbers is not None:
@@ -160,7 +163,7 @@ def triangle_mesh(name: str, corners: Floats) -> bpy.types.Mesh:
 
 
 def indexed_mesh(name: str, vertices: Floats, faces: Ints) -> bpy.types.Mesh:
-    """`faces` is (F, 3) or (F, 4)."""
+    """Make a mesh from vertices and from faces of shape (F, 3) or (F, 4)."""
     mesh = bpy.data.meshes.new(name)
     fill_mesh(mesh, vertices, faces, np.arange(0, faces.size, faces.shape[1]))
     return mesh

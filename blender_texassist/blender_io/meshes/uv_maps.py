@@ -39,7 +39,7 @@ def uv_map_name(mesh: bpy.types.Mesh) -> str | None:
 
 
 def read_corner_values(mesh: bpy.types.Mesh, name: str | None, width: int = 2) -> Floats:
-    """(C, 2); zeros where the attribute is missing."""
+    """Read a UV for each face corner, or zeros where the attribute is missing."""
     values = np.zeros((len(mesh.loops), width), np.float32)
     if name is not None and name in mesh.attributes:
         mesh.attributes[name].data.foreach_get("vector", values.ravel())
@@ -56,7 +56,7 @@ def read_polygons(mesh: bpy.types.Mesh, matrix: Floats) -> Polygons:
 def write_corner_values(
     mesh: bpy.types.Mesh, name: str, values: Floats, faces: Ints, start: Ints
 ) -> None:
-    """`values` (C, 2) differ from the mesh's only on `faces`."""
+    """Write (C, 2) values to the face corners. They must differ from the mesh's only on `faces`."""
     is_uv_map = name != stored.OLD_UV
     if not is_uv_map:  # two-float corner attributes would show up as UV maps
         values = np.column_stack([values, np.zeros(len(values), np.float32)])

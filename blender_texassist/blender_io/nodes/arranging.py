@@ -21,7 +21,7 @@ def node_height(node: bpy.types.Node) -> float:
 
 
 def arrange(tree: bpy.types.NodeTree) -> None:
-    """Each node goes one column before the first that needs it."""
+    """Place each node one column before the first that needs it."""
     readers: dict[str, list[str]] = {node.name: [] for node in tree.nodes}
     for link in tree.links:
         readers[link.from_node.name].append(link.to_node.name)

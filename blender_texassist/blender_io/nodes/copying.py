@@ -97,10 +97,10 @@ def _copy_settings(source: Any, copy: Any, skipped: set[str]) -> None:
 
 
 def _copy_items(items: Any, copies: Any) -> None:
-    """A ramp's stops sort themselves, so they go in from the left."""
+    """Copy a node's collection: the stops of a ramp, the points of a curve or a zone's sockets."""
     first = items[0] if len(items) else None
     if isinstance(first, bpy.types.ColorRampElement):
-        copies.remove(copies[1])
+        copies.remove(copies[1])  # the stops sort themselves, so they go in from the left
         for number, stop in enumerate(items):
             made = copies.new(stop.position) if number else copies[0]
             made.color = stop.color
@@ -139,7 +139,7 @@ def private_copy(group: bpy.types.NodeTree) -> bpy.types.NodeTree:
 
 
 def remove_unused_copies() -> None:
-    """Removing one may leave those inside it unused in turn."""
+    """Remove TexAssist's unused node groups, and then those that only they used."""
     while unused := [
         x
         for x in bpy.data.node_groups

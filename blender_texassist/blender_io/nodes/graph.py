@@ -41,7 +41,7 @@ class Value:
         return self.graph.math("MULTIPLY", self, other)
 
     def __truediv__(self, other: Operand) -> Value:
-        """Blender's division by zero gives zero."""
+        """Divide. In Blender, dividing by zero gives zero."""
         return self.graph.math("DIVIDE", self, other)
 
     def __lt__(self, other: Operand) -> Value:
@@ -54,7 +54,7 @@ class Value:
         return self.graph.math("ABSOLUTE", self)
 
     def clamped(self) -> Value:
-        """Between 0 and 1. Only for the result of arithmetic that nothing else uses."""
+        """Clamp to 0..1. This changes the Math node itself, so nothing else may use its result."""
         self.node.use_clamp = True
         return self
 
@@ -67,7 +67,7 @@ Operand = Value | float | Sequence[float]
 
 
 def find_socket(sockets: Any, name: str | int) -> bpy.types.NodeSocket:
-    """By position, name or identifier: Blender 5 renamed Fac, and kept its identifier."""
+    """Find a socket by position, name or identifier. Blender 5 renamed Fac, and kept the last."""
     if isinstance(name, int):
         return sockets[name]
     return next(x for x in sockets if x.enabled and name in (x.name, x.identifier))
@@ -133,7 +133,7 @@ class Graph:
         return self.node("NewGeometry")[name]
 
     def noise(self, place: Value, scale: Operand, detail: int, roughness: float = 0.5) -> Value:
-        """Around 0.5, and mostly within 0.3 to 0.7."""
+        """Add a Noise Texture. Its values lie around 0.5, mostly within 0.3 to 0.7."""
         return self.node(
             "TexNoise", {"Vector": place, "Scale": scale, "Detail": detail, "Roughness": roughness}
         )
@@ -188,7 +188,7 @@ def new_group(
 
 
 def private_group(name: str, inputs: Sequence[Port], outputs: Sequence[Port]) -> bpy.types.NodeTree:
-    """One that is removed once nothing uses it. The dot keeps it out of the Add menu."""
+    """Make a group that is removed once nothing uses it. The dot keeps it out of the Add menu."""
     tree = new_group(f".{name}", inputs, outputs)
     tree[stored.PRIVATE] = stored.VERSION
     return tree
@@ -204,14 +204,16 @@ def group_output(tree: bpy.types.NodeTree) -> bpy.types.Node:
     return next((x for x in outputs if x.is_active_output), outputs[0])
 
 
-Formula = Callable[[Graph, Value], Mapping[str, Value]]
+GroupBuilder = Callable[[Graph, Value], Mapping[str, Value]]
 GroupMaker = Callable[[], bpy.types.NodeTree]
 
 
-def shared_group(name: str, *inputs: Port, kind: str = "Shader") -> Callable[[Formula], GroupMaker]:
-    """Turns a formula into a function that finds its group in the open file, or makes it."""
+def shared_group(
+    name: str, *inputs: Port, kind: str = "Shader"
+) -> Callable[[GroupBuilder], GroupMaker]:
+    """Turn a builder into a function that finds its group in the open file, or makes it."""
 
-    def decorate(formula: Formula) -> GroupMaker:
+    def decorate(build: GroupBuilder) -> GroupMaker:
         def find() -> bpy.types.NodeTree:
             for tree in bpy.data.node_groups:
                 if group_kind(tree) == name and tree.library is None:
@@ -219,7 +221,7 @@ def shared_group(name: str, *inputs: Port, kind: str = "Shader") -> Callable[[Fo
                     return tree
             tree = new_group(f"TexAssist {name}", inputs, kind=kind)
             tree[stored.GROUP] = {"kind": name, "version": stored.VERSION}
-            results = formula(Graph(tree), group_input(tree))
+            results = build(Graph(tree), group_input(tree))
             for output, value in results.items():
                 port_kind = value.socket.type.replace("VALUE", "FLOAT").replace("RGBA", "COLOR")
                 add_port(tree, Port(output, port_kind.title()), "OUTPUT")

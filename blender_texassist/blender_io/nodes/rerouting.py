@@ -35,14 +35,16 @@ def rewire(
 
 
 def all_nodes(tree: bpy.types.NodeTree | None) -> Iterator[bpy.types.Node]:
-    for node in tree.nodes if tree else ():
+    if tree is None:
+        return
+    for node in tree.nodes:
         yield node
         if node.type == "GROUP":
             yield from all_nodes(node.node_tree)
 
 
 def replace_output(socket: bpy.types.NodeSocket, make: Callable[[Value], Value]) -> None:
-    """All that reads `socket` reads make(socket) instead."""
+    """Make all that reads `socket` read make(socket) instead."""
     readers = [link.to_socket for link in socket.links if not link.is_muted]
     if readers:
         value = make(Value(socket))
@@ -51,7 +53,7 @@ def replace_output(socket: bpy.types.NodeSocket, make: Callable[[Value], Value])
 
 
 def uv_map_read_by(node: bpy.types.Node, maps: Sequence[str] = ()) -> str | None:
-    """ "" for the default map, and None where the node reads no UVs by itself."""
+    """Name the UV map that a node reads by itself: "" for the default one, or None for none."""
     if node.type == "TEX_IMAGE":
         return "" if source_of(node.inputs["Vector"]) is None else None
     if node.type == "TEX_COORD":
@@ -66,13 +68,14 @@ def uv_map_read_by(node: bpy.types.Node, maps: Sequence[str] = ()) -> str | None
 
 
 def replace_uvs(node: bpy.types.Node, make: Callable[[Value], Value]) -> None:
-    """For a node that reads UVs by itself."""
+    """Make a node that reads UVs by itself use make(uvs) instead."""
     if node.type == "TEX_IMAGE":
         g = Graph(node.id_data)
         own = g.node("UVMap", location=(node.location.x - 400, node.location.y))
         g.feed(node.inputs["Vector"], make(own))
         return
-    for name in ("Vector", "Color") if node.type == "ATTRIBUTE" else ("UV",):
+    outputs = ("Vector", "Color") if node.type == "ATTRIBUTE" else ("UV",)
+    for name in outputs:
         replace_output(node.outputs[name], make)
 
 

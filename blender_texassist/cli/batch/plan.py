@@ -48,7 +48,10 @@ def scene_files(paths: Iterable[Path], output: Path) -> dict[Path, Path]:
 
 
 def plan_jobs(paths: Sequence[Path], output: Path, suffix: str | None) -> list[Job]:
-    """Files that would share a name keep their type in it, then as much of their path as needed."""
+    """Give each input file an output of its own.
+
+    Files that would share a name keep their type in it, then as much of their path as needed.
+    """
     named = {file.resolve(): (file, name) for file, name in scene_files(paths, output).items()}
 
     def output_name(real: Path, attempt: int) -> Path:

@@ -49,7 +49,7 @@ def failure(error: object) -> Result:
 
 
 def run_batch(batch: Batch, files: Sequence[Path]) -> bool:
-    """Prints progress, and says whether every file was done."""
+    """Do the files and print the progress. Say whether every one was done."""
     batch = replace(batch, sources=tuple(scene_files(batch.sources, batch.output)))
     for source in batch.sources:
         check_readable(source)

@@ -17,7 +17,7 @@ class Part(NamedTuple):
 
 
 def _part(name: str, mesh: bmesh.types.BMesh, role: str | Callable[[Vector], str]) -> Part:
-    """`role` may depend on each face's normal."""
+    """Make an object of a mesh. `role` may depend on each face's normal."""
     mesh.normal_update()
     obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     roles = [role if isinstance(role, str) else role(face.normal) for face in mesh.faces]

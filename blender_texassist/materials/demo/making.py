@@ -31,7 +31,7 @@ _CLICKS: dict[str, list[tuple[float, float, float]]] = {
 
 
 def build_demo() -> list[Part]:
-    """In a new file, with its examples and nothing else assigned."""
+    """Build the scene in a new file, with its examples and nothing else assigned."""
     start_empty()
     parts = [*build_temple(), *build_roof(), *build_rock_pile((11.0, -1.5, 0.0))]
     for role in ROLES:

@@ -7,7 +7,7 @@ from ...blender_io.material_content import node_tree
 Colour = tuple[float, float, float]
 
 # Name, two colours, the size of the mottling, and the bricks' width and height if it has any.
-_RECIPES: dict[str, tuple[str, Colour, Colour, float, tuple[float, float] | None]] = {
+_MATERIALS: dict[str, tuple[str, Colour, Colour, float, tuple[float, float] | None]] = {
     "ground": ("Grass", (0.07, 0.14, 0.03), (0.20, 0.24, 0.07), 0.7, None),
     "wall": ("Sandstone", (0.50, 0.34, 0.18), (0.66, 0.50, 0.30), 1.2, (1.2, 0.6)),
     "floor": ("Paving", (0.22, 0.25, 0.28), (0.38, 0.40, 0.42), 1.0, (1.0, 1.0)),
@@ -18,11 +18,11 @@ _RECIPES: dict[str, tuple[str, Colour, Colour, float, tuple[float, float] | None
     "roof": ("Roof Tile", (0.36, 0.09, 0.04), (0.55, 0.20, 0.08), 2.0, (0.45, 0.5)),
     "rock": ("Granite", (0.13, 0.13, 0.13), (0.40, 0.38, 0.35), 3.0, None),
 }
-ROLES = tuple(_RECIPES)
+ROLES = tuple(_MATERIALS)
 
 
 def make_material(role: str) -> bpy.types.Material:
-    name, dark, light, scale, brick = _RECIPES[role]
+    name, dark, light, scale, brick = _MATERIALS[role]
     material = bpy.data.materials.new(name)
     material.diffuse_color = (*light, 1.0)
     material.texassist.tile_size = 1.0

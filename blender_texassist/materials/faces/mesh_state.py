@@ -26,7 +26,7 @@ def look_of(obj: bpy.types.Object, codes: Codes) -> Look:
 
 
 class Shown(NamedTuple):
-    """All (F,)."""
+    """What each face shows on one object. All are (F,)."""
 
     code: Ints
     guess: Bools
@@ -56,7 +56,7 @@ class MeshState:
 
     @property
     def slot(self) -> Ints:
-        """Blender shows the last slot for an index past it."""
+        """Each face's slot. Like Blender, it takes the last one for an index past the end."""
         return np.minimum(np.maximum(self.values[stored.SLOT], 0), max(self.slot_count - 1, 0))
 
     @property

@@ -1,6 +1,7 @@
 """The one place where a face's material, or its standing as a guess, is changed."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import bpy
@@ -9,7 +10,7 @@ import numpy as np
 from ...blender_io import stored
 from ...blender_io.meshes.attributes import faces_of, remove_attribute
 from ...engine.arrays import Bools, Ints
-from .mesh_state import Look, MeshState, look_of
+from .mesh_state import Look, MeshState, Shown, look_of
 from .palette import Codes
 from .slots import SlotTable, remove_unused
 
@@ -21,6 +22,30 @@ class Wanted(NamedTuple):
 
     code: Ints
     guess: Bools
+
+
+class _Group(NamedTuple):
+    """Users of a mesh that show the same now, and are to show the same."""
+
+    users: list[bpy.types.Object]
+    look: Look
+    shown: Shown
+    wanted: Wanted
+
+
+@dataclass
+class _Plan:
+    """The faces as they are to be. G counts the groups of users, S the slots and F the faces."""
+
+    slot_code: Ints  # (G, S) the material in each of the slots that the mesh has now
+    code: Ints  # (G, F)
+    guess: Bools  # (G, F)
+    any_guess: Bools  # (F,) a guess for at least one group
+    slot: Ints  # (F,)
+    origin: Ints  # (F,) the slot before the face was first guessed
+    stamp: Ints  # (F,)
+    moving: Bools  # (F,) needs another slot
+    example_slots: frozenset[int] = frozenset()  # that guesses are to stay out of
 
 
 class MeshWriter:
@@ -49,92 +74,125 @@ class MeshWriter:
 
         With `own_slots`, guesses stay out of the slots that examples use.
         """
-        state = self.state
-        record = self.state.record
-        groups, looks, goals = self._group_users(wanted)
-        shown = [state.shown(look) for look in looks]
-        slot = state.slot
-        stamp = state.values[stored.GUESS].copy()
-        origin_before = self.faces.read(stored.ORIGIN)
-        was_guess = np.any([x.guess for x in shown], axis=0)
-        origin = np.where(was_guess, origin_before, slot)
-        table = np.array([look.slots or (0,) for look in looks], np.int32)
-        code, guess = np.array([x.code for x in goals]), np.array([x.guess for x in goals])
-        any_guess = guess.any(axis=0)
-        cleared = code == BLANK
-        if cleared.any():
-            blank = np.array([[c * self.codes.is_blank(c) for c in row] for row in table.tolist()])
-            code = np.where(cleared, blank[:, np.minimum(origin, table.shape[1] - 1)], code)
-            back = cleared.any(axis=0) & (origin < table.shape[1])
-            slot = np.where(back, origin, slot)
-
-        columns = list(zip(*(look.slots for look in looks), strict=True))
-        slots = SlotTable(self.mesh, groups, columns, self.codes)
-        moving = (table[:, slot] != code).any(axis=0)
-        if not columns and moving.any():
-            moving[:] = True  # a bare mesh's first slot would cover every face
+        groups = self._group_users(wanted)
+        columns = list(zip(*(group.look.slots for group in groups), strict=True))
+        slots = SlotTable(self.mesh, [group.users for group in groups], columns, self.codes)
         slots_before = len(columns)
-        if not columns and moving.any() and (own_slots or self.mesh.is_editmode):
-            slots.find((0,) * len(groups))  # undo may put faces back in slot 0, and keep the slots
-        crowded: frozenset[int] = frozenset()
+        stored_origin = self.faces.read(stored.ORIGIN)
+
+        plan = self._start_plan(groups, stored_origin)
+        self._restore_blank_faces(plan)
+        self._find_moving_faces(plan, slots, own_slots=own_slots)
         if own_slots and slots_before:
-            holds_examples = np.bincount(slot[~any_guess & ~moving], minlength=table.shape[1]) > 0
-            crowded = frozenset(np.flatnonzero(holds_examples).tolist())
-            moving |= any_guess & holds_examples[slot]
-        changed = moving | np.any([x.swapped for x in shown], axis=0)
-        changed |= (guess != [x.guess for x in shown]).any(axis=0)
-        stamp[~any_guess] = 0
-        for faces in _alike(np.flatnonzero(changed), code * 2 + guess):
-            column = tuple(code[:, faces[0]].tolist())
-            guessed = guess[:, faces[0]].tolist()
-            if len(to_move := faces[moving[faces]]):
-                slot[to_move] = slots.find(column, crowded if any(guessed) else frozenset())
-            stamp[faces] = self._stamp(groups, column, guessed)
-        if len(columns) > slots_before and record.own_slots is None:
+            _move_guesses_out_of_example_slots(plan)
+        self._choose_slots_and_stamps(plan, groups, slots)
+
+        self._write_faces(plan, stored_origin)
+        self._update_record(slots, slots_before)
+        if len(slots.columns) > slots_before or len(groups) > 1:
+            self.state.looks = {user.session_uid: look_of(user, self.codes) for user in self.users}
+        self.state.forget_shown()
+
+    def _group_users(self, wanted: Mapping[int, Wanted]) -> list[_Group]:
+        """Group the users that look alike and want the same.
+
+        Those that keep their look come first, since the mesh's own slots follow the first group.
+        """
+        alone = []
+        for user in self.users:
+            look = self.state.looks[user.session_uid]
+            shown = self.state.shown(look)
+            goal = wanted.get(user.session_uid) or Wanted(shown.code, shown.guess)
+            alone.append(_Group([user], look, shown, goal))
+        if len(alone) == 1:
+            return alone
+        groups: dict[tuple[Look, bytes, bytes], _Group] = {}
+        for one in sorted(alone, key=lambda x: not np.array_equal(x.wanted.code, x.shown.code)):
+            key = one.look, one.wanted.code.tobytes(), one.wanted.guess.tobytes()
+            groups.setdefault(key, one._replace(users=[])).users.extend(one.users)
+        return list(groups.values())
+
+    def _start_plan(self, groups: list[_Group], stored_origin: Ints) -> _Plan:
+        """Gather the groups' wishes, with every face still in its slot."""
+        slot = self.state.slot
+        was_guess = np.any([group.shown.guess for group in groups], axis=0)
+        guess = np.array([group.wanted.guess for group in groups])
+        return _Plan(
+            slot_code=np.array([group.look.slots or (0,) for group in groups], np.int32),
+            code=np.array([group.wanted.code for group in groups]),
+            guess=guess,
+            any_guess=np.any(guess, axis=0),
+            slot=slot,
+            origin=np.where(was_guess, stored_origin, slot),
+            stamp=self.state.values[stored.GUESS].copy(),
+            moving=np.zeros(len(slot), np.bool_),
+        )
+
+    def _restore_blank_faces(self, plan: _Plan) -> None:
+        """Send BLANK faces back to their slot of origin, and give them its placeholder if any."""
+        is_cleared = plan.code == BLANK
+        if not is_cleared.any():
+            return
+        placeholders = np.array(
+            [
+                [code if self.codes.is_blank(code) else 0 for code in row]
+                for row in plan.slot_code.tolist()
+            ]
+        )
+        last_slot = plan.slot_code.shape[1] - 1
+        at_origin = placeholders[:, np.minimum(plan.origin, last_slot)]
+        plan.code = np.where(is_cleared, at_origin, plan.code)
+        goes_back = is_cleared.any(axis=0) & (plan.origin <= last_slot)
+        plan.slot = np.where(goes_back, plan.origin, plan.slot)
+
+    def _find_moving_faces(self, plan: _Plan, slots: SlotTable, *, own_slots: bool) -> None:
+        """Mark the faces whose slot does not show what is wanted."""
+        plan.moving = (plan.slot_code[:, plan.slot] != plan.code).any(axis=0)
+        if slots.columns or not plan.moving.any():
+            return
+        plan.moving[:] = True  # a bare mesh's first slot would cover every face
+        if own_slots or self.mesh.is_editmode:
+            # Undo may put the faces back in slot 0 and keep the slots, so that one stays empty.
+            slots.find((0,) * len(plan.code))
+
+    def _choose_slots_and_stamps(self, plan: _Plan, groups: list[_Group], slots: SlotTable) -> None:
+        """Find or add a slot for each moving face, and stamp the guesses that have changed."""
+        changed = plan.moving.copy()
+        for group in groups:
+            changed |= group.shown.swapped | (group.wanted.guess != group.shown.guess)
+        plan.stamp[~plan.any_guess] = 0
+        for faces in _alike(np.flatnonzero(changed), plan.code, plan.guess):
+            column = tuple(plan.code[:, faces[0]].tolist())
+            guessed = plan.guess[:, faces[0]].tolist()
+            to_move = faces[plan.moving[faces]]
+            if len(to_move):
+                avoided = plan.example_slots if any(guessed) else frozenset()
+                plan.slot[to_move] = slots.find(column, avoided)
+            plan.stamp[faces] = self._stamp(groups, column, guessed)
+
+    def _write_faces(self, plan: _Plan, stored_origin: Ints) -> None:
+        self.faces.write(stored.ORIGIN, np.where(plan.any_guess, plan.origin, 0), stored_origin)
+        self.set_values(stored.GUESS, plan.stamp)
+        self.set_values(stored.SLOT, plan.slot.astype(np.int32))
+        flags = self.state.flags
+        if flags.any():  # only a guess can be frozen
+            self.set_values(stored.FLAGS, np.where(plan.any_guess, flags, flags & ~stored.FROZEN))
+
+    def _update_record(self, slots: SlotTable, slots_before: int) -> None:
+        record = self.state.record
+        if len(slots.columns) > slots_before and record.own_slots is None:
             record.own_slots = slots_before
-
-        self.faces.write(stored.ORIGIN, origin * any_guess, origin_before)
-        self.set_values(stored.GUESS, stamp)
-        self.set_values(stored.SLOT, slot.astype(np.int32))
-        if state.flags.any():
-            self.set_values(
-                stored.FLAGS, np.where(any_guess, state.flags, state.flags & ~stored.FROZEN)
-            )
-        if len(columns) > slots_before or len(groups) > 1:
-            state.looks = {user.session_uid: look_of(user, self.codes) for user in self.users}
-        record.slots = [record.stamp_of(column[0]) for column in columns]
+        record.slots = [record.stamp_of(column[0]) for column in slots.columns]
         record.save(self.mesh)
-        state.forget_shown()
 
-    def _group_users(
-        self, wanted: Mapping[int, Wanted]
-    ) -> tuple[list[list[bpy.types.Object]], list[Look], list[Wanted]]:
-        """Users that look alike and want the same. Those that keep their look come first."""
-        groups: dict[object, tuple[list[bpy.types.Object], Look, Wanted]] = {}
-
-        def changes(user: bpy.types.Object) -> bool:
-            goal = wanted.get(user.session_uid)
-            look = self.state.looks[user.session_uid]
-            return goal is not None and not np.array_equal(goal.code, self.state.shown(look).code)
-
-        for user in sorted(self.users, key=changes) if self.users[1:] else self.users:
-            look = self.state.looks[user.session_uid]
-            goal = wanted.get(user.session_uid) or Wanted(*self.state.shown(look)[:2])
-            key = (look, goal.code.tobytes(), goal.guess.tobytes()) if self.users[1:] else None
-            groups.setdefault(key, ([], look, goal))[0].append(user)
-        users, looks, goals = zip(*groups.values(), strict=True)
-        return list(users), list(looks), list(goals)
-
-    def _stamp(
-        self, groups: list[list[bpy.types.Object]], column: tuple[int, ...], guessed: list[bool]
-    ) -> int:
+    def _stamp(self, groups: list[_Group], column: tuple[int, ...], guessed: list[bool]) -> int:
         guesses = {code for code, is_guess in zip(column, guessed, strict=True) if is_guess}
         # One copy's example may be the very material that is guessed for another.
         owners = [
             user
-            for users, code, is_guess in zip(groups, column, guessed, strict=True)
+            for group, code, is_guess in zip(groups, column, guessed, strict=True)
             if code in guesses and not is_guess
-            for user in users
+            for user in group.users
         ]
         stamp = self.state.record.stamp(guesses, *sorted(user.name for user in owners))
         for user in owners:
@@ -159,11 +217,19 @@ class MeshWriter:
         self.faces.flush()
 
 
-def _alike(faces: Ints, rows: Ints) -> list[Ints]:
-    """Split `faces` into the sets that agree in every row, in the order of their values."""
+def _move_guesses_out_of_example_slots(plan: _Plan) -> None:
+    staying = plan.slot[~plan.any_guess & ~plan.moving]
+    holds_examples = np.bincount(staying, minlength=plan.slot_code.shape[1]) > 0
+    plan.example_slots = frozenset(np.flatnonzero(holds_examples).tolist())
+    plan.moving |= plan.any_guess & holds_examples[plan.slot]
+
+
+def _alike(faces: Ints, code: Ints, guess: Bools) -> list[Ints]:
+    """Split `faces` into the sets that agree in code and guess for every group, in sorted order."""
     if not len(faces):
         return []
-    faces = faces[np.lexsort(rows[:, faces])]
-    values = rows[:, faces]
-    cuts = (np.flatnonzero((values[:, 1:] != values[:, :-1]).any(axis=0)) + 1).tolist()
-    return [faces[a:b] for a, b in zip([0, *cuts], [*cuts, len(faces)], strict=True)]
+    keys = np.array([row[faces] for rows in zip(guess, code, strict=True) for row in rows])
+    order = np.lexsort(keys)
+    keys = keys[:, order]
+    starts = np.flatnonzero((keys[:, 1:] != keys[:, :-1]).any(axis=0)) + 1
+    return np.split(faces[order], starts)

@@ -34,7 +34,7 @@ class Placement(NamedTuple):
 
 
 def helpers(objects: Sequence[bpy.types.Object]) -> set[int]:
-    """Cutters and wire-display objects: they are in the viewport, but not in the picture."""
+    """Find the cutters and wire-display objects, which are in the viewport but not the picture."""
     found = {obj for obj in objects if obj.display_type == "WIRE"}
     for modifier in (m for obj in objects for m in obj.modifiers if m.type == "BOOLEAN"):
         if modifier.operand_type == "OBJECT":
@@ -45,10 +45,10 @@ def helpers(objects: Sequence[bpy.types.Object]) -> set[int]:
 
 
 def placement_of(evaluated: bpy.types.Object) -> Placement:
-    """For a mesh object that is no instance."""
+    """Return the placement of a mesh object that is no instance."""
     owner = evaluated.original
     with evaluated_mesh(evaluated) as mesh:
-        key = ShapeKey(fingerprint(mesh), owner.data.session_uid * has_modifiers(owner))
+        key = ShapeKey(fingerprint(mesh), owner.data.session_uid if has_modifiers(owner) else 0)
     return Placement(key, _rows(evaluated.matrix_world), owner.session_uid, 0)
 
 
@@ -81,7 +81,8 @@ def _walk(
             modified = owner.data.session_uid if editable and has_modifiers(owner) else 0
             key = ShapeKey(fingerprints[pointer], modified)
             matrix = _rows(instance.matrix_world)
-            yield Placement(key, matrix, owner.session_uid * editable, instancer), owner, mesh
+            owner_uid = owner.session_uid if editable else 0
+            yield Placement(key, matrix, owner_uid, instancer), owner, mesh
 
 
 def read_placements(
@@ -89,7 +90,7 @@ def read_placements(
     visible: Sequence[bpy.types.Object],
     known: Mapping[ShapeKey, Shape],
 ) -> tuple[list[Placement], dict[ShapeKey, Shape]]:
-    """Only the shapes that are not `known` are read."""
+    """List all that is visible, and read those of its shapes that are not `known`."""
     scope = {obj.session_uid for obj in visible}, helpers(visible)
     found: list[tuple[str, Placement]] = []
     shapes: dict[ShapeKey, Shape] = {}

@@ -34,7 +34,9 @@ class SlotTable:
         slot = len(self.columns)
         self._mesh.materials.append(self._codes.material(column[0]))
         for users, code in zip(self._groups, column, strict=True):
-            for user in users if code != column[0] else ():
+            if code == column[0]:
+                continue
+            for user in users:
                 user.material_slots[slot].link = "OBJECT"
                 user.material_slots[slot].material = self._codes.material(code)
         self.columns.append(column)

@@ -39,7 +39,10 @@ def read_only_reason(obj: bpy.types.Object) -> str | None:
 
 
 class Survey:
-    """`objects` and `users` are live references, good until Blender next runs."""
+    """The scene's faces, and what each shows.
+
+    `objects` and users() are live references, good only until Blender next runs.
+    """
 
     def __init__(self) -> None:
         self.codes = Codes()
@@ -117,10 +120,10 @@ class Survey:
         count = 0
         for obj in shown:
             mesh = obj.data.session_uid
-            owners[obj.session_uid] = Owner(
-                mesh, slice(count, count := count + self.states[mesh].count)
-            )
-        self.geometry_version += (placements, owners) != (self.placements, self.owners)
+            owners[obj.session_uid] = Owner(mesh, slice(count, count + states[mesh].count))
+            count += states[mesh].count
+        if (placements, owners) != (self.placements, self.owners):
+            self.geometry_version += 1
         self.placements = placements
         self.owners = owners
         self.unsettled = set()
@@ -190,7 +193,10 @@ class Survey:
             if own_faces:
                 first = leaders.setdefault(own_faces[look], faces.start)
                 self.leader[faces] = np.arange(first, first + state.count)
-        (self.unsettled.add if stale.any() else self.unsettled.discard)(mesh)
+        if stale.any():
+            self.unsettled.add(mesh)
+        else:
+            self.unsettled.discard(mesh)
 
     def users(self, mesh: int) -> list[bpy.types.Object]:
         return [self.objects[uid] for uid in self.states[mesh].looks]
@@ -252,7 +258,8 @@ class Survey:
         }
         partly_made = {p.owner for p in self.placements if p.shape in made}
         reasons = []
-        for obj in self.visible if objects is None else objects:
+        candidates = self.visible if objects is None else objects
+        for obj in candidates:
             reason = None
             if obj.type == "MESH":
                 if obj.session_uid not in self.owners:

@@ -30,7 +30,10 @@ def guesses_in_example_slots(survey: Survey) -> Bools:
 
 
 def interpret_swaps(survey: Survey, faces: FaceMap) -> Standing:
-    """Where the pointer is not known: a small prop is meant whole, else its largest surface."""
+    """Decide which swapped guesses become examples, without knowing where the pointer was.
+
+    A small prop is meant whole. Of a larger object, its largest surface is meant.
+    """
     guess = survey.guess.copy()
     held = np.zeros(len(survey.guess), np.bool_)
     if not survey.swapped.any():

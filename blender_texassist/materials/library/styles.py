@@ -60,7 +60,7 @@ def save_style(path: Path, *, overwrite: bool, inputs: Sequence[Path] = ()) -> i
     # One triangle a material is enough to carry its texel density.
     uv = np.zeros((len(shown), 3, 2), np.float32)
     for number, density in enumerate(
-        session.texturing().example_densities(label[:-1], len(palette.code))
+        session.scene_uvs().example_densities(label[:-1], len(palette.code))
     ):
         if (mine := shown == number).any():
             largest = np.argmax(area * mine)

@@ -53,7 +53,7 @@ class Journal:
         self.at = 0  # the step that the other meshes are at
 
     def path(self, step: int) -> list[int]:
-        """From `step` back to the first."""
+        """List the steps from `step` back to the first."""
         path = []
         while step in self.steps:
             path.append(step)
@@ -100,7 +100,10 @@ def _states(survey: Survey) -> FaceStates:
 
 @contextmanager
 def recorded() -> Iterator[None]:
-    """Around an operator's work. Does nothing in Object Mode, where undo restores every mesh."""
+    """Journal what the block does to the meshes that are not being edited.
+
+    It does nothing in Object Mode, where undo restores every mesh.
+    """
     if not edited_meshes():
         yield
         return
@@ -162,7 +165,7 @@ def follow_undo() -> None:
         & ~wanted.guess
         & np.isin(wanted.code, list(filter(survey.codes.is_blank, set(wanted.code.tolist()))))
     )
-    session.texturing().restore(blank)
+    session.scene_uvs().restore(blank)
     writers = write_faces(survey, np.where(blank, BLANK, wanted.code), wanted.guess, touched)
     for writer, (mesh, span) in zip(writers, touched.items(), strict=True):
         writer.set_values(stored.FLAGS, wanted.flags[span].copy())

@@ -32,7 +32,10 @@ class Interpreter:
     def interpret(
         self, session: Session, before: Mapping[int, MeshState], changed: set[int], *, by_undo: bool
     ) -> bool:
-        """Says whether it did something that no undo step of the artist's accounts for."""
+        """Act on what the artist did in Edit Mode since `before`.
+
+        Say whether that changed something that no undo step of the artist's accounts for.
+        """
         survey = session.survey
         pressed = self._assign_was_pressed()
         unaccounted = False
@@ -63,7 +66,7 @@ class Interpreter:
     def _keep_blank(
         self, session: Session, obj: bpy.types.Object, old: MeshState, moved: Bools, assigned: bool
     ) -> None:
-        """A material put into a first or empty slot is not meant for all the faces in it."""
+        """Keep faces blank when a material is put into their first or empty slot."""
         survey = session.survey
         mesh = survey.owners[obj.session_uid].mesh
         mesh_state = survey.states[mesh]
@@ -84,12 +87,12 @@ class Interpreter:
         blank = np.zeros(len(survey.code), np.bool_)
         blank[span] = faces
         blank = with_copies(survey, blank)
-        write_faces(survey, survey.code * ~blank, survey.guess & ~blank, [mesh])
+        write_faces(survey, np.where(blank, 0, survey.code), survey.guess & ~blank, [mesh])
 
     def _confirm_assigned(
         self, session: Session, obj: bpy.types.Object, moved: Bools, pressed: bool
     ) -> bool:
-        """Assign speaks for all the selected faces, also those that were guessed right."""
+        """Confirm all the faces that Assign was used on, also those that were guessed right."""
         survey = session.survey
         mesh, span = survey.owners[obj.session_uid]
         mesh_state = survey.states[mesh]

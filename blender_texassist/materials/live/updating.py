@@ -37,7 +37,7 @@ def update(
     by_undo: bool = False,
     find_pointer: Callable[[], Pointer | None] | None = None,
 ) -> Steps[None]:
-    """With live mode off it only ranks, for the panel and the overlay."""
+    """Rank again and write the guesses. With live mode off, only rank, for panel and overlay."""
     session = current_session()
     scene = bpy.context.scene
     options = options_of(scene)
@@ -62,7 +62,7 @@ def update(
 
 
 def follow_up(changed: set[int] | None) -> None:
-    """At the end of an operator, and so within its undo step: redo then restores the guesses."""
+    """Update at the end of an operator. That is within its undo step, so redo has the guesses."""
     session = existing_session(bpy.context.scene)
     on_display = not bpy.app.background and session and session.analysis
     if bpy.context.scene.texassist.live or on_display:
@@ -71,7 +71,7 @@ def follow_up(changed: set[int] | None) -> None:
 
 
 def _redirect_drop(session: Session, face: int) -> None:
-    """Blender gave the material to a whole slot of guesses. Give it to the one surface instead."""
+    """Give a dropped material to one surface, where Blender gave it to a whole slot of guesses."""
     survey = session.survey
     span = survey.owners[survey.owners_of(np.array([face]))[0]].faces
     dropped = survey.code[span][(survey.swapped & ~guesses_in_example_slots(survey))[span]]

@@ -38,7 +38,11 @@ def materials_stripped() -> Iterator[None]:
             _strip(survey.users(mesh), targets, state.slot)
 
     hidden = [
-        (ObjectModeFaces(survey.users(mesh)[0].data), state.flags, state.hidden * stored.IGNORED)
+        (
+            ObjectModeFaces(survey.users(mesh)[0].data),
+            state.flags,
+            np.where(state.hidden, stored.IGNORED, 0),
+        )
         for mesh, state in survey.states.items()
     ]
     for faces, flags, ignored in hidden:

@@ -1,4 +1,4 @@
-"""Other files as teachers. Each is read and analysed once, however many targets it serves."""
+"""Other files as sources of examples. Each is read and analysed once, for any number of targets."""
 
 import tempfile
 from collections.abc import Sequence
@@ -27,17 +27,19 @@ from ...runtime.state import state
 from ..faces.palette import make_palette
 from ..faces.survey import Survey
 from ..options import source_path
-from ..uvs.scene_uvs import Texturing
+from ..uvs.scene_uvs import SceneUvs
 
 
 @dataclass
 class _Adopted:
     """The session_uid that each source's materials have in the open file, by their keys."""
 
-    uids: "WeakKeyDictionary[Source, dict[str, int]]" = field(default_factory=WeakKeyDictionary)
+    uids: "WeakKeyDictionary[SourceScene, dict[str, int]]" = field(
+        default_factory=WeakKeyDictionary
+    )
 
 
-class Source:
+class SourceScene:
     def __init__(self, path: Path) -> None:
         # The materials wait in a file of their own, since each target replaces Blender's data.
         self._folder = tempfile.TemporaryDirectory(prefix="texassist-")
@@ -54,9 +56,9 @@ class Source:
                     f"The source {path} has no examples: no face has a material of its own."
                 )
             self.soup, self.source_face = survey.soup()
-            texturing = Texturing(survey)
-            texturing.refresh()
-            self._densities = texturing.example_densities(self.label, len(palette.code))
+            scene_uvs = SceneUvs(survey)
+            scene_uvs.refresh()
+            self._densities = scene_uvs.example_densities(self.label, len(palette.code))
             found = map(survey.codes.material, palette.code.tolist())
             materials = [m.copy() if m.library else m for m in found if m is not None]
             # Their names may have gained a number here, so a key is the stem and a count.
@@ -88,7 +90,10 @@ class Source:
         return (yield from self.analysis.describe(method, reference))
 
     def lesson(self, description: Any, label: Ints) -> Lesson[Any]:
-        """`label` numbers this source's materials as the target does; -1 leaves one out."""
+        """Return this source's examples, for the ranker.
+
+        `label` numbers its materials as the target does, and -1 leaves one out.
+        """
         assert self.analysis is not None
         if self._examples is None:
             self._examples = find_examples(self.analysis.faces, self.label, len(self._names))
@@ -103,7 +108,7 @@ class Source:
         return densities
 
     def same_model_labels(self, target: Analysis, method: Method, faces: int) -> Ints:
-        """By face of the target: the example that it lies on, if the target is this very model."""
+        """Label each face of the target by the example it lies on, if the two are one model."""
         assert self.analysis is not None
         if self._overlap is None or self._overlap[0] is not target:
             beneath = faces_beneath(target.layout, self.analysis.layout, method.caster)
@@ -118,7 +123,7 @@ class Source:
         return self._overlap[1]
 
     def materials(self) -> list[bpy.types.Material]:
-        """In the open file: those that the scene remembers, else appended if need be."""
+        """Return its materials in the open file. Those that are not there yet are appended."""
         present = {material.session_uid: material for material in bpy.data.materials}
         entries = (x for x in bpy.context.scene.texassist.sources if source_path(x) == self.path)
         adopted = state.of(_Adopted).uids.setdefault(self, {})
@@ -131,8 +136,8 @@ class Source:
         return [known[key] for key in self._names]
 
 
-def remember_sources(sources: Sequence[Source]) -> None:
-    """In the scene, so that a correction afterwards does not undo the rest of a transfer."""
+def remember_sources(sources: Sequence[SourceScene]) -> None:
+    """Store the sources in the scene, so that a later correction does not undo the transfer."""
     borrowed = [source.materials() for source in sources]
     entries = bpy.context.scene.texassist.sources
     entries.clear()
@@ -146,16 +151,16 @@ def remember_sources(sources: Sequence[Source]) -> None:
 
 
 # Not a part of the state: a batch opens one target after another, with the same sources.
-_loaded: dict[tuple[Path, int, int], Source] = {}
+_loaded: dict[tuple[Path, int, int], SourceScene] = {}
 
 
-def load_sources(paths: Sequence[Path]) -> list[Source]:
+def load_sources(paths: Sequence[Path]) -> list[SourceScene]:
     """The last set of sources stays in memory until one of its files changes."""
     keys = []
     for path in paths:
         check_readable(path)
         keys.append((path, path.stat().st_mtime_ns, path.stat().st_size))
-    sources = [_loaded.get(key) or Source(key[0]) for key in keys]
+    sources = [_loaded.get(key) or SourceScene(key[0]) for key in keys]
     if keys:
         _loaded.clear()
         _loaded.update(zip(keys, sources, strict=True))

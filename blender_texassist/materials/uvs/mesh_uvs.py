@@ -21,10 +21,10 @@ from ..faces.mesh_writer import MeshWriter
 
 
 class MeshUvs:
-    """Lasts as long as the mesh's geometry. Arrays are by face unless they say otherwise."""
+    """One mesh's UVs, for as long as its geometry lasts. Arrays are by face unless noted."""
 
     def __init__(self, users: Sequence[bpy.types.Object]) -> None:
-        """World-aligned for one user; object-aligned, at the first one's scale, for several."""
+        """Measure the faces: in the world for one user, or at the first one's scale for several."""
         matrix = np.array(users[0].matrix_world, np.float64)
         if len(users) > 1:
             matrix = np.diag([*np.linalg.norm(matrix[:3, :3], axis=0), 1.0])
@@ -69,7 +69,7 @@ class MeshUvs:
     def project(
         self, writer: MeshWriter, faces: Ints, scale: Floats, boxed: Bools, turned: Bools
     ) -> None:
-        """The other arrays follow `faces`."""
+        """Give these faces new UVs. `scale`, `boxed` and `turned` have a row for each of them."""
         uv = self.uv.copy()
         start = self.polygons.start
         project(self.polygons, self._normal, faces, scale, boxed, turned, uv)
@@ -102,7 +102,7 @@ class MeshUvs:
             record.save(mesh)
 
     def adopt(self, writer: MeshWriter, faces: Ints) -> None:
-        """From now on these faces' UVs are the artist's."""
+        """Make these faces' UVs the artist's, so that they are never taken back."""
         self._write(writer, self.uv, faces, np.zeros_like(faces))
         self.uv = self.uv[:0]  # so that the next read() measures them
 

@@ -14,7 +14,7 @@ from ..faces.survey import Survey
 from .mesh_uvs import MeshUvs
 
 
-class Texturing:
+class SceneUvs:
     """The UVs of a surveyed scene. A shared mesh is handled through its first visible user."""
 
     def __init__(self, survey: Survey) -> None:
@@ -30,10 +30,11 @@ class Texturing:
         self._written = np.zeros(count, np.int64)  # what each face's UVs were last made from
 
     def refresh(self) -> None:
-        """Reads only the meshes that the survey has read again."""
+        """Read the UVs of the meshes that the survey has read again."""
         for mesh, span in self._span.items():
             if self._read_with.get(mesh) is not self._survey.states[mesh]:
-                self._read_with[mesh], users = self._survey.states[mesh], self._survey.users(mesh)
+                self._read_with[mesh] = self._survey.states[mesh]
+                users = self._survey.users(mesh)
                 uvs = self._meshes[mesh] = self._meshes.get(mesh) or MeshUvs(users)
                 if uvs.read(users[0]):
                     self.area[span] = uvs.area
@@ -44,7 +45,7 @@ class Texturing:
                     self.swatch[span] = uvs.swatch
 
     def example_densities(self, label: Ints, labels: int) -> Floats:
-        """By label: the median UV units a metre of its examples' own UVs; 0 with none."""
+        """Return each label's median UV units a metre, over its examples' own UVs, or 0."""
         faces = np.flatnonzero((label >= 0) & (self.density > 0))
         faces = faces[np.lexsort((self.density[faces], label[faces]))]
         total = np.bincount(label[faces], self.area[faces], labels)
@@ -54,7 +55,10 @@ class Texturing:
         )
 
     def scales(self, palette: Palette, label: Ints, borrowed: Mapping[int, float]) -> Floats:
-        """By code: U and V a metre, for square texels. `borrowed` are densities, by label."""
+        """Return each code's U and V a metre, for square texels.
+
+        `borrowed` has the densities in the sources, by label.
+        """
         densities = self.example_densities(label, len(palette.code))
         scales = np.zeros((len(palette.label), 2))
         for code in np.flatnonzero(palette.label >= 0).tolist():
@@ -71,11 +75,9 @@ class Texturing:
     ) -> None:
         """Make UVs for these faces, except where they already have the very same."""
         survey = self._survey
-        recipes = np.array([hash((*pair, turn)) | 1 for pair in scales.tolist()]) * (
-            scales[:, 0] > 0
-        )
-        recipe = recipes.take(survey.code)
-        faces = faces & (recipe != 0) & (recipe != self._written)
+        hashes = np.array([hash((*pair, turn)) | 1 for pair in scales.tolist()])  # never 0
+        made_from = np.where(scales[:, 0] > 0, hashes, 0).take(survey.code)
+        faces = faces & (made_from != 0) & (made_from != self._written)
         if not faces.any():
             return
         normal = layout.extent.normal
@@ -94,7 +96,7 @@ class Texturing:
             self._meshes[mesh].project(
                 survey.writer(mesh), local, scale, curved[surface[chosen]], turned
             )
-            self._written[chosen] = recipe[chosen]
+            self._written[chosen] = made_from[chosen]
             self.made[chosen] = True
 
     def restore(self, faces: Bools) -> None:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def _point(context: bpy.types.Context, event: bpy.types.Event) -> tuple[int, int] | None:
-    """Updates what is hovered. Nothing is, until the scene has been analysed."""
+    """Update and return what is hovered. Nothing is, until the scene has been analysed."""
     display = state.of(Display)
     if not display.tool_in_use:
         display.tool_in_use = True
