@@ -1,10 +1,11 @@
-"""Names for the kinds of array that the engine passes around."""
+"""The kinds of array that are passed around. mypy checks the kind; comments give the shapes."""
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-# The element types are for the reader: numpy's stubs get them wrong too often to check.
-Floats = NDArray[Any]
-Ints = NDArray[Any]
-Bools = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Complexes = NDArray[np.complexfloating[Any, Any]]

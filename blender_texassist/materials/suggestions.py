@@ -68,7 +68,7 @@ def next_question(objects: Objects) -> Steps[tuple[bpy.types.Object, list[int]] 
     faces = session.analysis.faces
     count = session.analysis.layout.count
     is_open = (solution.target & survey.faces_in(objects))[faces.face]
-    open_area = np.bincount(faces.surface, faces.area * is_open, count)
+    open_area = np.bincount(faces.surface, faces.area * is_open, count).astype(np.float64)
     if not open_area.any():
         return None
     surface = int(np.argmax(open_area))

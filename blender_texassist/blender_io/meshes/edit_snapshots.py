@@ -4,20 +4,23 @@ A survey converts such a mesh anyway, to see whether its shape changed. What it 
 here until the next survey, or until TexAssist writes that attribute.
 """
 
+from typing import Any
+
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
-from ...engine.arrays import Ints
 from .. import stored
 
 HIDDEN, SELECTED = ".hide_poly", ".select_poly"
 _NUMBERS = (stored.SLOT, stored.GUESS, stored.ORIGIN, stored.FLAGS, stored.REJECTED, stored.MADE_UV)
 
-_snapshots: dict[int, dict[str, Ints]] = {}
+Snapshot = dict[str, NDArray[Any]]  # by attribute name: integers, flags or UVs
+_snapshots: dict[int, Snapshot] = {}
 
 
 def keep_snapshot(edited: bpy.types.Mesh, converted: bpy.types.Mesh) -> None:
-    arrays: dict[str, Ints] = {}
+    arrays: Snapshot = {}
     for name in (*_NUMBERS, HIDDEN, SELECTED):
         arrays[name] = np.zeros(len(converted.polygons), np.int32 if name in _NUMBERS else np.bool_)
         if name in converted.attributes:
@@ -28,7 +31,7 @@ def keep_snapshot(edited: bpy.types.Mesh, converted: bpy.types.Mesh) -> None:
     _snapshots[edited.session_uid] = arrays
 
 
-def snapshot_of(mesh: bpy.types.Mesh) -> dict[str, Ints]:
+def snapshot_of(mesh: bpy.types.Mesh) -> Snapshot:
     return _snapshots.get(mesh.session_uid, {}) if mesh.is_editmode else {}
 
 

@@ -50,7 +50,8 @@ def read_polygons(mesh: bpy.types.Mesh, matrix: Floats) -> Polygons:
     start = np.append(face_starts(mesh), np.int32(len(mesh.loops)))
     # Far from the origin, float32 UVs would be too coarse. All neighbours drop the same amount.
     offset = matrix[:3, 3] - 8192.0 * np.round(matrix[:3, 3] / 8192.0)
-    return Polygons(start, (positions(mesh) @ matrix[:3, :3].T + offset)[corner_vertices(mesh)])
+    points: Floats = positions(mesh) @ matrix[:3, :3].T
+    return Polygons(start, (points + offset)[corner_vertices(mesh)])
 
 
 def write_corner_values(

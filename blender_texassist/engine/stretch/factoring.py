@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import tril
 from scipy.sparse.linalg import splu
 
-from ..arrays import Floats, Ints
+from ..arrays import Complexes, Floats, Ints
 from ..compiling import lean_kernel
 
 
@@ -30,7 +30,9 @@ class Factors:
 
 
 @lean_kernel
-def _substitute(start: Ints, rows: Ints, lower: Floats, diagonal: Floats, values: Floats) -> None:
+def _substitute(
+    start: Ints, rows: Ints, lower: Floats, diagonal: Floats, values: Complexes
+) -> None:
     """X and Y are the two parts of one complex number, and so are read and written as one."""
     for column in range(len(diagonal)):
         value = values[column]

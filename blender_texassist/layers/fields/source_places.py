@@ -82,7 +82,9 @@ def mark_selection(mesh: bpy.types.Mesh, number: int) -> None:
     """As real numbers, which modifiers blend, so that only what comes from a marked part is 1."""
     for domain, chosen in selection_of(mesh).items():
         if chosen.any():
-            write_values(mesh, stored.SELECTED[domain].format(number), domain, chosen)
+            write_values(
+                mesh, stored.SELECTED[domain].format(number), domain, chosen.astype(np.float32)
+            )
 
 
 def marked(mesh: bpy.types.Mesh, number: int, domain: str) -> Bools:

@@ -32,6 +32,11 @@ class FaceStates(NamedTuple):
     flags: Ints
     rejected: Ints
 
+    def take(self, faces: Ints) -> "FaceStates":
+        return FaceStates(
+            self.code[faces], self.guess[faces], self.flags[faces], self.rejected[faces]
+        )
+
 
 class Edit(NamedTuple):
     owner: int
@@ -121,9 +126,7 @@ def recorded() -> Iterator[None]:
         if not survey.objects[uid].data.is_editmode:
             span = survey.owners[uid].faces
             faces = np.flatnonzero(differs[span])
-            sides = (
-                FaceStates(*(values[span][faces] for values in side)) for side in (before, after)
-            )
+            sides = before.take(span.start + faces), after.take(span.start + faces)
             edits.append(Edit(uid, span.stop - span.start, faces, *sides))
     if edits:
         step = mark_step(edited_meshes())

@@ -39,9 +39,11 @@ class MeshUvs:
     def read(self, user: bpy.types.Object) -> bool:
         """Catch up with the mesh, and say whether it had changed."""
         self._name = uv_map_name(user.data)
-        uv = snapshot_of(user.data).get(self._name or "")
+        snapshot = snapshot_of(user.data)
         stamps = faces_of(user.data).read(stored.MADE_UV)
-        if uv is None:
+        if self._name in snapshot:
+            uv = snapshot[self._name]
+        else:
             with readable_mesh(user) as mesh:
                 uv = read_corner_values(mesh, self._name)
         is_same = np.array_equal(uv.view(np.int64), self.uv.view(np.int64))  # bits: NaN is itself
