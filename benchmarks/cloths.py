@@ -8,7 +8,7 @@ from scipy.ndimage import map_coordinates
 
 from blender_texassist.engine.arrays import Floats
 from blender_texassist.engine.stretch.drawing import draw
-from blender_texassist.engine.stretch.pages import Layout, UvMesh, lay_out
+from blender_texassist.engine.stretch.pages import PageLayout, UvMesh, lay_out
 from blender_texassist.engine.stretch.solver import Solver, prepare
 from blender_texassist.engine.terrain.grids import grid_mesh
 
@@ -82,7 +82,7 @@ class Cloth(NamedTuple):
     mask: Floats
     rest: Shape
     uv: Floats
-    layout: Layout
+    layout: PageLayout
     solver: Solver
 
     @classmethod
@@ -98,9 +98,9 @@ class Cloth(NamedTuple):
 
     def offsets(self, shape: Shape) -> Floats:
         """(H, W, 2), in half floats as the files have them."""
-        book = np.zeros((*self.layout.book_size[::-1], 4), np.float32)
-        draw(self.solver, self.solver.solve(shape(*self.uv.T)), self.layout, 0, book)
-        return book[..., :2].astype(np.float16).astype(np.float64)
+        atlas = np.zeros((*self.layout.atlas_size[::-1], 4), np.float32)
+        draw(self.solver, self.solver.solve(shape(*self.uv.T)), self.layout, 0, atlas)
+        return atlas[..., :2].astype(np.float16).astype(np.float64)
 
     def strain(self, shape: Shape, offsets: Floats) -> float:
         """The mean over all that shows a feature, by differences across texels."""

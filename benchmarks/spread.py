@@ -24,7 +24,7 @@ from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.geometry.groups import components
 from blender_texassist.engine.progress import drain
 from blender_texassist.engine.spread.geodesic_mesh import Origins
-from blender_texassist.engine.spread.refined_mesh import Coat, Meshes
+from blender_texassist.engine.spread.refined_mesh import Meshes, RefinedMesh
 from blender_texassist.layers.fields.solving import follow_drag, read_meshes, solve_field
 from blender_texassist.layers.kernels import SPREAD
 from blender_texassist.layers.stack import growth_node
@@ -55,13 +55,15 @@ def load(models: Path, name: str) -> bpy.types.Object:
 
 def largest_part(obj: bpy.types.Object) -> tuple[Floats, Ints]:
     """Welded, since the peers cannot cross a split vertex."""
-    skin = Coat(read_meshes([obj])).skin
+    geodesics = RefinedMesh(read_meshes([obj])).geodesics
     part = components(
-        len(skin.points), skin.triangles[:, [0, 0]].ravel(), skin.triangles[:, 1:].ravel()
+        len(geodesics.points),
+        geodesics.triangles[:, [0, 0]].ravel(),
+        geodesics.triangles[:, 1:].ravel(),
     )
     is_kept = part == np.bincount(part).argmax()
-    triangles = (np.cumsum(is_kept) - 1)[skin.triangles[is_kept[skin.triangles[:, 0]]]]
-    return skin.points[is_kept], triangles.astype(np.int32)
+    triangles = (np.cumsum(is_kept) - 1)[geodesics.triangles[is_kept[geodesics.triangles[:, 0]]]]
+    return geodesics.points[is_kept], triangles.astype(np.int32)
 
 
 def ask_peer(
@@ -91,14 +93,14 @@ def compare(models: Path, name: str) -> None:
     meshes = Meshes(
         points, np.zeros(len(points), np.int32), triangles.ravel(), corners, corners[:, 0] // 3
     )
-    skin, origins = Coat(meshes).skin, [Origins(points[[x]]) for x in sources]
+    geodesics, origins = RefinedMesh(meshes).geodesics, [Origins(points[[x]]) for x in sources]
     print(f"{name}: {len(triangles):,} triangles")
 
     def from_scratch(start: Origins) -> Floats:
-        return drain(Coat(meshes).skin.precisely(start))
+        return drain(RefinedMesh(meshes).geodesics.precise_distances(start))
 
     found = {}
-    for label, solve in (("precise", from_scratch), ("live", skin.quickly)):
+    for label, solve in (("precise", from_scratch), ("live", geodesics.quick_distances)):
         results = np.array([solve(x) for x in origins])
         times = [seconds(partial(solve, x), 1 if is_large else 5) for x in origins]
         found[label] = float(np.mean(times)), results
@@ -106,7 +108,7 @@ def compare(models: Path, name: str) -> None:
         if answer := ask_peer(peer, points, triangles, sources):
             found[peer] = answer
     tolerance = MESHES[name][2]
-    own_exact = np.array([drain(skin.precisely(x, tolerance)) for x in origins])
+    own_exact = np.array([drain(geodesics.precise_distances(x, tolerance)) for x in origins])
     found[f"ours at tolerance {tolerance}"] = np.nan, own_exact
     exact = found["pygeodesic"][1] if "pygeodesic" in found else own_exact
     is_scored = exact > 1e-9 * exact.max()

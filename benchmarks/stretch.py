@@ -55,10 +55,10 @@ def frame_times(side: int, across: int) -> None:
     mask = discs(side, across, jitter=0.1)
     preparing, cloth = seconds(lambda: Cloth.of(mask)), Cloth.of(mask)
     solver, pose = cloth.solver, wavy(*cloth.uv.T)
-    book = np.zeros((*cloth.layout.book_size[::-1], 4), np.float32)
+    atlas = np.zeros((*cloth.layout.atlas_size[::-1], 4), np.float32)
 
     def frame() -> None:
-        draw(solver, solver.solve(pose), cloth.layout, 0, book)
+        draw(solver, solver.solve(pose), cloth.layout, 0, atlas)
 
     def with_scipy(work: Any) -> None:
         """The same frame, but for the factors: scipy's defaults, made once in the frame."""
@@ -72,7 +72,7 @@ def frame_times(side: int, across: int) -> None:
     )
     whole = seconds(frame, 7), seconds(lambda: with_scipy(frame), 3)
     with tempfile.TemporaryDirectory() as folder:
-        writing = seconds(lambda: save_pixels(book, Path(folder, "frame.exr"), "HALF"), 3)
+        writing = seconds(lambda: save_pixels(atlas, Path(folder, "frame.exr"), "HALF"), 3)
     print(
         f"{side}, {across**2:,} features, {len(solver.points):,} points: "
         f"a frame {1e3 * whole[0]:.1f} ms, "

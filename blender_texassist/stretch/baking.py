@@ -21,11 +21,11 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Progress, Steps
 from ..engine.stretch.drawing import draw
 from ..engine.stretch.solver import Solver
-from .mask_tiles import Mask
+from .mask_tiles import RigidMask
 from .offset_files import FrameWriter
 from .offset_nodes import LAST_FRAME
 from .offset_wiring import stretch_settings, wire
-from .rest_pose import Rest, check_not_empty
+from .rest_pose import RestPose, check_not_empty
 
 _METHOD = 1  # raise it when the solver's results change, so that a resumed bake is all of one kind
 _Record = tuple[int, bool, list[float]]  # a frame, whether it was baked now, and its strain sums
@@ -112,21 +112,21 @@ def _bake(
     settings = stretch_settings(obj)
     listed = _frame_list(frames)
     yield Progress("Reading the rest pose")
-    rest = Rest(obj, mask, rest_frame)
+    rest = RestPose(obj, mask, rest_frame)
     folder = folder or _default_folder(obj)
     owner = bake_owner(obj, source)
-    books: dict[int, Path] = {}
+    atlases: dict[int, Path] = {}
     records: list[_Record] = []
     with frame_kept():
-        for book in range(rest.layout.book[-1] + 1):
-            stem = folder / f"offsets_{rest.arrangement:08x}_{book}"
+        for atlas in range(rest.layout.atlas[-1] + 1):
+            stem = folder / f"offsets_{rest.arrangement:08x}_{atlas}"
             writer = FrameWriter(obj, owner, stem, overwrite=overwrite)
-            if found := (yield from _bake_book(obj, mask, rest, book, listed, writer)):
-                books[book] = writer.files.image(listed[0])
+            if found := (yield from _bake_atlas(obj, mask, rest, atlas, listed, writer)):
+                atlases[atlas] = writer.files.image(listed[0])
                 records += found
-    check_not_empty(books, obj, mask)
+    check_not_empty(atlases, obj, mask)
 
-    images = {book: _sequence(path) for book, path in books.items()}
+    images = {atlas: _sequence(path) for atlas, path in atlases.items()}
     rest.describe(obj, images, stored.PAGE)
     obj.texassist.bake_owner = owner
     settings.mask = mask
@@ -141,31 +141,31 @@ def _bake(
     )
 
 
-def _bake_book(
+def _bake_atlas(
     obj: bpy.types.Object,
     image: bpy.types.Image,
-    rest: Rest,
-    book: int,
+    rest: RestPose,
+    atlas: int,
     frames: Sequence[int],
     writer: FrameWriter,
 ) -> Steps[list[_Record]]:
     layout = rest.layout
-    mask = Mask(image)
+    mask = RigidMask(image)
     key = rest.key
     solvers: dict[int, Solver] = {}
-    books = layout.book[-1] + 1
-    for number in np.flatnonzero(layout.book == book).tolist():
-        yield Progress("Tracing the features", book / books)
+    atlases = layout.atlas[-1] + 1
+    for number in np.flatnonzero(layout.atlas == atlas).tolist():
+        yield Progress("Tracing the features", atlas / atlases)
         solver, checksum = rest.solver(number, mask)
         key = zlib.crc32(str(checksum).encode(), key)
         solvers |= {number: solver} if solver else {}
     if not solvers:
         return []
     check_writable(writer.files.notes_folder)
-    pixels = rest.blank_book()
+    pixels = rest.blank_atlas()
     records = []
     for done, frame in enumerate(frames):
-        yield Progress(f"Baking frame {frame}", (book + done / len(frames)) / books)
+        yield Progress(f"Baking frame {frame}", (atlas + done / len(frames)) / atlases)
         bpy.context.scene.frame_set(frame)
         pose = rest.pose(obj)
         made_from = {

@@ -17,7 +17,7 @@ from ..engine.arrays import Ints
 from ..engine.errors import TexAssistError
 
 
-class Mask:
+class RigidMask:
     """Grey is as stored in the file, so mid-grey means half in any colour space of bytes."""
 
     def __init__(self, image: bpy.types.Image) -> None:

@@ -42,7 +42,7 @@ def viewport_flag(g: Graph, given: Value) -> dict[str, Value]:
 
 
 def _look_up(g: Graph, images: Sequence[bpy.types.Image], attribute: str) -> tuple[Value, Value]:
-    """The colour and the alpha of whichever book the face is in: the edges of the others are 0."""
+    """The colour and the alpha of whichever atlas the face is in: the edges of the others are 0."""
     layout = images[0][stored.OFFSETS]
     shift = g.vector(*layout["shift"]) if "shift" in layout else g.attribute(attribute)["Vector"]
     place = g.node("UVMap", uv_map=layout["uv_map"]) * (*layout["scale"], 0.0) + shift * (
@@ -52,8 +52,8 @@ def _look_up(g: Graph, images: Sequence[bpy.types.Image], attribute: str) -> tup
     )
     total = None
     for image in images:
-        book = place - (2.0 * image[stored.OFFSETS]["book"], 0.0, 0.0)
-        texel = g.node("TexImage", {"Vector": book}, image=image, extension="EXTEND")
+        atlas = place - (2.0 * image[stored.OFFSETS]["book"], 0.0, 0.0)
+        texel = g.node("TexImage", {"Vector": atlas}, image=image, extension="EXTEND")
         frames = texel.node.image_user
         frames.frame_start, frames.frame_offset = 1, 0  # so that a file's number is its frame
         frames.frame_duration = LAST_FRAME

@@ -13,13 +13,13 @@ from ..engine.progress import Progress, Steps
 from ..engine.stretch.drawing import draw
 from ..engine.stretch.solver import Solver
 from ..runtime.state import state
-from .mask_tiles import Mask
+from .mask_tiles import RigidMask
 from .offset_wiring import stretch_settings, wire
-from .rest_pose import Rest, check_not_empty
+from .rest_pose import RestPose, check_not_empty
 
 
 class _Preview(NamedTuple):
-    rest: Rest
+    rest: RestPose
     solvers: dict[int, Solver]
     pixels: Floats
 
@@ -40,21 +40,21 @@ def start_preview(obj: bpy.types.Object) -> Steps[Strains]:
         raise TexAssistError(
             "Choose a mask to preview: an image that is white where the texture is rigid."
         )
-    rest = Rest(obj, settings.mask, settings.chosen_rest_frame())
-    if rest.layout.book[-1]:
+    rest = RestPose(obj, settings.mask, settings.chosen_rest_frame())
+    if rest.layout.atlas[-1]:
         raise TexAssistError("There are too many tiles to preview. Bake a frame instead.")
-    mask = Mask(settings.mask)
+    mask = RigidMask(settings.mask)
     solvers = {}
     for number in range(len(rest.layout.pages)):
         yield Progress("Tracing the features", number / len(rest.layout.pages))
         if solver := rest.solver(number, mask)[0]:
             solvers[number] = solver
     check_not_empty(solvers, obj, settings.mask)
-    width, height = rest.layout.book_size.tolist()
+    width, height = rest.layout.atlas_size.tolist()
     image = new_image(f"{obj.name} preview", width, height, "FLOAT")
     rest.describe(obj, {0: image}, stored.PREVIEW_PAGE)
     wire(obj, preview=image)
-    state.of(_Prepared)[obj.session_uid] = _Preview(rest, solvers, rest.blank_book())
+    state.of(_Prepared)[obj.session_uid] = _Preview(rest, solvers, rest.blank_atlas())
     return (yield from follow_pose(obj))
 
 

@@ -14,10 +14,10 @@ from ..blender_io.meshes.shapes import corner_vertices, positions, triangle_corn
 from ..blender_io.meshes.uv_maps import read_corner_values, uv_map_name
 from ..engine.arrays import Floats
 from ..engine.errors import TexAssistError
-from ..engine.stretch.pages import Layout, UvMesh, lay_out
+from ..engine.stretch.pages import PageLayout, UvMesh, lay_out
 from ..engine.stretch.solver import Solver, prepare
 from ..runtime.state import state
-from .mask_tiles import Mask
+from .mask_tiles import RigidMask
 
 _MOST_KEPT_POINTS = 600_000  # of all kept pages; about a kilobyte each
 
@@ -26,15 +26,15 @@ class _Solvers(OrderedDict[tuple[int, int, int], Solver | None]):
     """A part of the state: the pages' solvers, with the last used at the end."""
 
 
-class _Layouts(dict[tuple[int, tuple[int, int], str], Layout]):
+class _Layouts(dict[tuple[int, tuple[int, int], str], PageLayout]):
     """A part of the state: the latest layout, by what it was made from."""
 
 
-class Rest:
+class RestPose:
     def __init__(self, obj: bpy.types.Object, mask: bpy.types.Image, frame: int | None) -> None:
         """Without a frame, it is the undeformed mesh, and the object's own scale is no stretch."""
         self._frame = frame
-        mask_size = Mask(mask).size
+        mask_size = RigidMask(mask).size
         if frame is None:
             scale = np.linalg.norm(matrix_of(obj)[:3, :3], axis=0)
             self._matrix = np.diag(
@@ -89,7 +89,7 @@ class Rest:
             )
         return self._placed(obj, mesh)
 
-    def solver(self, number: int, mask: Mask) -> tuple[Solver | None, int]:
+    def solver(self, number: int, mask: RigidMask) -> tuple[Solver | None, int]:
         """For a page, with a checksum of the mask there."""
         page = self.layout.pages[number]
         greys = mask.under(page.tile, page.origin, page.size, self.layout.density)
@@ -105,13 +105,13 @@ class Rest:
             solvers.popitem(last=False)
         return solvers[key], key[2]
 
-    def blank_book(self) -> Floats:
-        return np.zeros((*self.layout.book_size[::-1], 4), np.float32)
+    def blank_atlas(self) -> Floats:
+        return np.zeros((*self.layout.atlas_size[::-1], 4), np.float32)
 
     def describe(
         self, obj: bpy.types.Object, images: dict[int, bpy.types.Image], attribute: str
     ) -> None:
-        """Note on each book's image, and if need be on the faces, how a shader finds its place."""
+        """Note on each atlas's image, and if need be on the faces, how a shader finds its place."""
         shifts = self._shifts
         notes = {
             "version": stored.VERSION,
@@ -123,8 +123,8 @@ class Rest:
             carriers.discard([obj], [attribute])
         else:
             carriers.store({obj: {attribute: ("FACE", shifts)}})
-        for book, image in images.items():
-            image[stored.OFFSETS] = notes | {"book": book}
+        for atlas, image in images.items():
+            image[stored.OFFSETS] = notes | {"book": atlas}  # the stored key
 
 
 def check_not_empty(found: object, obj: bpy.types.Object, mask: bpy.types.Image) -> None:

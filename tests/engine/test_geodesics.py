@@ -9,25 +9,25 @@ from blender_texassist.engine.geometry.nearest import Finder
 from blender_texassist.engine.geometry.triangles import measure
 from blender_texassist.engine.progress import drain
 from blender_texassist.engine.spread.geodesic_mesh import Origins
-from blender_texassist.engine.spread.refined_mesh import Coat, Meshes
+from blender_texassist.engine.spread.refined_mesh import Meshes, RefinedMesh
 from blender_texassist.engine.spread.refining import refine, side_lengths
 from blender_texassist.engine.spread.surface import number_edges
 
 
-def coat_of(points, triangles, **options):
+def refined_mesh(points, triangles, **options):
     corners = np.arange(np.size(triangles), dtype=np.int32).reshape(-1, 3)
     vertices = np.ravel(triangles).astype(np.int32)
     owner = np.zeros(len(points), np.int32)
-    return Coat(
+    return RefinedMesh(
         Meshes(np.array(points, float), owner, vertices, corners, corners[:, 0] // 3), **options
     )
 
 
-def both(coat, *sources, tolerance=0.0):
+def both(refined, *sources, tolerance=0.0):
     origins = Origins(np.array(sources, float))
-    return drain(coat.skin.precisely(origins, tolerance))[coat.vertex], coat.skin.quickly(origins)[
-        coat.vertex
-    ]
+    return drain(refined.geodesics.precise_distances(origins, tolerance))[
+        refined.vertex
+    ], refined.geodesics.quick_distances(origins)[refined.vertex]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -37,7 +37,7 @@ def test_a_plane_of_slivers_from_inside_a_face(seed):
     triangles = Delaunay(flat * (1, 40)).simplices  # good triangles of a very different plane
     triangles[::3] = triangles[::3, ::-1]
     points, source = np.column_stack([flat, 0 * flat[:, 0]]), (*rng.random(2), 0)
-    exact, live = both(coat_of(points, triangles), source)
+    exact, live = both(refined_mesh(points, triangles), source)
     assert exact == pytest.approx(np.linalg.norm(points - source, axis=1), abs=1e-7)
     assert np.mean(np.abs(live / exact - 1)) < 0.003
 
@@ -50,10 +50,10 @@ def test_a_lumpy_ball_agrees_with_pygeodesic(seed):
     triangles = ConvexHull(points).simplices
     points *= (1 + 0.3 * np.sin(points @ rng.normal(0, 3, 3)) + rng.normal(0, 0.01, 600))[:, None]
     theirs = PyGeodesicAlgorithmExact(points, triangles).geodesicDistances(np.array([0]))[0][1:]
-    coat = coat_of(points, triangles)
-    exact, live = both(coat, points[0])
+    refined = refined_mesh(points, triangles)
+    exact, live = both(refined, points[0])
     assert exact[1:] == pytest.approx(theirs, rel=1e-6)
-    assert np.mean(np.abs(both(coat, points[0], tolerance=0.2)[0][1:] / theirs - 1)) < 0.0005
+    assert np.mean(np.abs(both(refined, points[0], tolerance=0.2)[0][1:] / theirs - 1)) < 0.0005
     assert np.mean(np.abs(live[1:] / theirs - 1)) < 0.015
 
 
@@ -80,22 +80,22 @@ def test_fins_doubled_faces_slivers_and_a_pinch():
         (2, 2, 3),
         (9, 0, 1),
     ]
-    for distance in both(coat_of(points, triangles), (-1, 1, 0)):
+    for distance in both(refined_mesh(points, triangles), (-1, 1, 0)):
         assert distance[[3, 4, 5, 6]] == pytest.approx([2, 4, 3, 2 + np.sqrt(2)], rel=1e-3)
         assert np.isinf(distance[8:]).all()
 
 
 def test_vertices_a_rounding_error_apart_are_one():
     points = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1e-7, 0), (1, 1, 0), (1e-7, 1, 0)])
-    assert both(coat_of(points, [(0, 1, 2), (3, 4, 5)]), (0, 0, 0))[0][4] == pytest.approx(
+    assert both(refined_mesh(points, [(0, 1, 2), (3, 4, 5)]), (0, 0, 0))[0][4] == pytest.approx(
         np.sqrt(2)
     )
 
 
 def test_a_gap_joins_parts_that_pass_through_each_other():
     points = [(-1, -1, 0), (1, -1, 0), (0, 1, 0), (0.01, 0, -1), (0.01, -0.3, 1), (0.01, 0.3, 1)]
-    coat = coat_of(points, [(0, 1, 2), (3, 4, 5)], detail=1, gap=1e-6)
-    assert both(coat, (0, 0, 0), tolerance=0.2)[0][3] == pytest.approx(1, abs=0.05)
+    refined = refined_mesh(points, [(0, 1, 2), (3, 4, 5)], detail=1, gap=1e-6)
+    assert both(refined, (0, 0, 0), tolerance=0.2)[0][3] == pytest.approx(1, abs=0.05)
 
 
 def test_refining_keeps_the_surface_whole():
@@ -125,7 +125,9 @@ def test_the_nearest_triangle_is_found_far_from_the_origin():
 
 def test_the_live_solver_may_stop_early():
     flat = np.random.default_rng(0).random((900, 2))
-    coat = coat_of(np.column_stack([flat, 0 * flat[:, 0]]), Delaunay(flat).simplices)
+    refined = refined_mesh(np.column_stack([flat, 0 * flat[:, 0]]), Delaunay(flat).simplices)
     origins = Origins(np.array([(0.3, 0.3, 0.0)]))
-    whole = coat.skin.quickly(origins)
-    assert coat.skin.quickly(origins, 0.25) == pytest.approx(np.minimum(whole, 0.25), abs=0.003)
+    whole = refined.geodesics.quick_distances(origins)
+    assert refined.geodesics.quick_distances(origins, 0.25) == pytest.approx(
+        np.minimum(whole, 0.25), abs=0.003
+    )

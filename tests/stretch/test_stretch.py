@@ -138,8 +138,8 @@ def test_mirrored_halves_that_share_uvs_each_get_their_own_offsets(tmp_path, is_
 
 
 @pytest.mark.parametrize("is_packed", [False, True])
-def test_udim_tiles_in_several_books(tmp_path, monkeypatch, is_packed):
-    monkeypatch.setattr(pages, "_BOOK_TEXELS", 512**2)
+def test_udim_tiles_in_several_atlases(tmp_path, monkeypatch, is_packed):
+    monkeypatch.setattr(pages, "_ATLAS_TEXELS", 512**2)
     for number, across in ((1001, 3), (1002, 2)):
         picture("Tile", discs(256, across)).save(filepath=str(tmp_path / f"mask.{number}.png"))
     bpy.ops.image.open(filepath=str(tmp_path / "mask.1001.png"), use_udim_detecting=True)

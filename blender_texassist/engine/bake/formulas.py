@@ -49,7 +49,7 @@ _FOLDED: dict[Op, Callable[..., float]] = {
 
 
 class Formula:
-    """Equal formulas of one Formulas are the same object, so each is worked out once."""
+    """A node of an expression. Equal ones are the same object, so each is worked out once."""
 
     def __init__(
         self, owner: Formulas, op: Op, operands: tuple[Formula, ...], detail: float
@@ -113,7 +113,7 @@ class Formulas:
         return self._made.get(key) or self._made.setdefault(key, Formula(self, *key))
 
     def mix(self, factor: Formula, a: Sequence[Formula], b: Sequence[Formula]) -> list[Formula]:
-        """A side is not worked out in a tile that shows none of it."""
+        """Blend from `a` to `b`. A side is not worked out in a tile that shows none of it."""
         if factor.equals(0.0) or factor.equals(1.0):
             return list(b if factor.equals(1.0) else a)
         mixed = self.make(Op.MIX, factor, *a, *b)
@@ -187,7 +187,7 @@ def schedule(results: Sequence[Formula]) -> Program:
 
 
 def _sharing_registers(steps: Ints, results: Sequence[int]) -> Ints:
-    """A step writes where a finished value was, so that a tile's work stays in the cache."""
+    """Make each step write over a finished value, so that a tile's work stays in the cache."""
     last_read = {int(x): number for number, step in enumerate(steps) for x in step[2:5]}
     moved: dict[int, int] = {}
     free: list[int] = []

@@ -55,7 +55,7 @@ def _face(i: int, j: int, k: int, x: float, y: float, z: float) -> float:
 
 @inlined
 def perlin(x: float, y: float, z: float) -> float:
-    """Between -1 and 1."""
+    """Return Perlin noise, between -1 and 1."""
     low = np.floor(x), np.floor(y), np.floor(z)
     i, j, k = whole(low[0]), whole(low[1]), whole(low[2])
     x, y, z = x - low[0], y - low[1], z - low[2]

@@ -20,7 +20,10 @@ class Textures(NamedTuple):
 
 @lean_kernel
 def pack_bytes(texels: Floats, words: Ints) -> int:
-    """Returns the least alpha. Bytes take a quarter of the cache, and a third of the reads."""
+    """Pack RGBA floats into words, and return the least alpha.
+
+    Bytes take a quarter of the cache, and a third of the reads.
+    """
     least = 255
     for i in range(len(words)):
         word = unsigned(0)
@@ -58,7 +61,7 @@ def _byte(word: int, shift: int) -> float:
 def sample(
     r: Floats, out: int, u: int, v: int, textures: Textures, number: int, taps: Ints
 ) -> None:
-    """Three channels, into three registers."""
+    """Sample three channels of a texture into three registers."""
     texels, words, layout = textures
     start, channel = layout[number, 0], layout[number, 1]
     width, height = whole(layout[number, 2]), whole(layout[number, 3])

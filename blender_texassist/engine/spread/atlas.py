@@ -52,7 +52,7 @@ class Texels(NamedTuple):
 
 
 def find_texels(places: Floats, triangles: Ints, size: tuple[int, int]) -> Texels:
-    """`places` (T, 3, 2) are those of the triangles' corners."""
+    """Find the triangle and weights of each texel, from the (T, 3, 2) places of the corners."""
     points = np.ascontiguousarray(places.reshape(-1, 2), np.float64)
     return Texels(size, *_weigh(points, triangles, *size))
 

@@ -16,7 +16,7 @@ from .surface import Seeds, Surface, after, before, seed_place
 _WORTH_REDOING = 0.01  # of the edge that it came over: a smaller gain is kept, and not passed on
 
 
-class LiveSolver:
+class FastMarching:
     def __init__(self, surface: Surface) -> None:
         self._surface = surface
         self._ends, self._shapes = _spokes(surface)
@@ -75,7 +75,7 @@ def _improve(
     now: int,
     scale: float,
 ) -> int:
-    """Returns how many that adds to the queue."""
+    """Lower a vertex's distance, and return how many items that adds to the queue."""
     own = unsigned(v)
     distance[own] = length
     if is_waiting[own] or passed[own] - length <= _WORTH_REDOING * edge:
@@ -97,7 +97,10 @@ def _march(
     is_waiting: Bools,
     limit: float,
 ) -> None:
-    """`passed` is the distance that each vertex last passed on to its neighbours."""
+    """Spread the distances out from the seeds, as far as `limit`.
+
+    `passed` is the distance that each vertex last passed on to its neighbours.
+    """
     start, links, scale = surface.fan_start, surface.links, 0.5 / surface.step
     lists, behind = queue.ends, queue.behind
     for i in range(len(seeds.vertices)):

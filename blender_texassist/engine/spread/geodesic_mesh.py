@@ -12,10 +12,10 @@ from ..geometry.groups import components, maxima
 from ..geometry.nearest import Finder
 from ..geometry.vectors import along, cross, minus, norm, normalized, row, scaled, store
 from ..progress import Steps
-from .fast_marching import LiveSolver
+from .fast_marching import FastMarching
 from .surface import Seeds, build_surface, follow_flips
 from .welding import distinct
-from .window_propagation import TOLERANCE, solve_precisely
+from .window_propagation import TOLERANCE, propagate_windows
 
 
 class Origins(NamedTuple):
@@ -26,8 +26,11 @@ class Origins(NamedTuple):
     distances: Floats = np.zeros(0)  # that those vertices start with
 
 
-class Skin:
-    """Its triangles are welded and proper. `slowness` (V,) is the time to go one unit."""
+class GeodesicMesh:
+    """A triangle mesh that is prepared once, for any number of distance queries.
+
+    Its triangles must be welded and proper. `slowness` (V,) is the time to go one unit.
+    """
 
     def __init__(
         self, points: Floats, triangles: Ints, gap: float = 0.0, slowness: Floats | None = None
@@ -44,8 +47,8 @@ class Skin:
         self._surface, self._flips = build_surface(points, self.triangles, slowness, jumps)
 
     @cached_property
-    def _live(self) -> LiveSolver:
-        return LiveSolver(self._surface)
+    def _fast_marching(self) -> FastMarching:
+        return FastMarching(self._surface)
 
     @cached_property
     def spacing(self) -> Floats:
@@ -62,14 +65,16 @@ class Skin:
             *inside, origins.vertices.astype(np.int32), origins.distances.astype(np.float64)
         )
 
-    def precisely(self, origins: Origins, tolerance: float = TOLERANCE) -> Steps[Floats]:
-        return solve_precisely(self._surface, self._seeds(origins), tolerance)
+    def precise_distances(self, origins: Origins, tolerance: float = TOLERANCE) -> Steps[Floats]:
+        """Measure each vertex's distance by window propagation."""
+        return propagate_windows(self._surface, self._seeds(origins), tolerance)
 
-    def quickly(self, origins: Origins, limit: float = np.inf) -> Floats:
-        return self._live.solve(self._seeds(origins), limit)
+    def quick_distances(self, origins: Origins, limit: float = np.inf) -> Floats:
+        """Measure each vertex's distance by fast marching, up to `limit`."""
+        return self._fast_marching.solve(self._seeds(origins), limit)
 
     def flow(self, distance: Floats) -> Floats:
-        """(V, 3) the way that distance grows: of length 1, and less where fronts start or meet."""
+        """Return the (V, 3) way that distance grows: of length 1, or less where fronts meet."""
         return _flow(self.points, self.triangles, distance)
 
     def touched_by(self, other: Finder, gap: float) -> Origins:
@@ -82,7 +87,7 @@ class Skin:
         return Origins(vertices=np.flatnonzero(is_near), distances=near.distance[is_near])
 
     def _jumps(self, gap: float) -> tuple[Ints, Ints, Floats]:
-        """From each vertex to the corners of the nearest triangle of another loose part."""
+        """Link each vertex to the corners of the nearest triangle of another loose part."""
         ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
         part = components(len(self.points), *ends)
         if not np.ptp(part[ends[0]]):

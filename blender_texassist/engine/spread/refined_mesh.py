@@ -1,4 +1,4 @@
-"""From the meshes of objects to a skin, and from distances on that skin back to their faces."""
+"""From the meshes of objects to one mesh to measure on, and from its distances back to them."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from ..arrays import Bools, Floats, Ints
 from ..geometry.triangles import measure
 from ..geometry.uv import Polygons
 from .atlas import Texels, find_texels, lay_out
-from .geodesic_mesh import Skin
+from .geodesic_mesh import GeodesicMesh
 from .refining import refine
 from .welding import is_proper, weld
 
@@ -18,7 +18,7 @@ _WORTH_AN_IMAGE = 0.01  # the share of the area that has to be in clearly larger
 
 
 class Meshes(NamedTuple):
-    """Of all the objects, numbered through."""
+    """The meshes of all the objects, numbered through."""
 
     points: Floats  # (V, 3) in the world
     owner: Ints  # (V,) the object
@@ -27,13 +27,16 @@ class Meshes(NamedTuple):
     triangle_face: Ints  # (T,)
 
 
-class Coat:
-    """With a `detail` above 0, large faces are divided, and get patches in an image."""
+class RefinedMesh:
+    """The objects' meshes, welded into one. With a `detail` above 0, large faces are divided.
+
+    Those faces also get patches in an atlas, which holds what varies inside them.
+    """
 
     def __init__(
         self, meshes: Meshes, detail: int = 0, gap: float = 0.0, slowness: Floats | None = None
     ) -> None:
-        """`slowness` is (C,)."""
+        """Weld and divide the meshes. `slowness` has a value for each corner."""
         given = meshes.corner_vertex.take(meshes.triangle_corners)
         points, self.vertex = weld(meshes.points, given, meshes.owner)  # of each given vertex
         kept = np.flatnonzero(is_proper(points, self.vertex.take(given)))
@@ -49,10 +52,10 @@ class Coat:
             at = self._triangles.ravel()
             total = np.bincount(at, self._on_triangles(slowness).ravel(), len(points))
             slowness = total / np.bincount(at, minlength=len(points)).clip(1)
-        self.skin = Skin(points, self._triangles, gap, slowness)
+        self.geodesics = GeodesicMesh(points, self._triangles, gap, slowness)
 
     def _on_triangles(self, values: Floats) -> Floats:
-        """From the given corners to the corners of the skin's triangles."""
+        """Interpolate values on the given corners at the corners of the refined triangles."""
         if not len(self._weights):
             return values[self._corners]
         return np.einsum("tkj,tj...->tk...", self._weights, values[self._corners])
@@ -86,5 +89,5 @@ class Coat:
         return points
 
     def vertices_of(self, faces: Bools) -> Ints:
-        """All the skin's vertices on these of the given faces."""
+        """All the refined mesh's vertices on these of the given faces."""
         return np.unique(self._triangles[faces[self._faces]])

@@ -55,7 +55,7 @@ def before(edge: int) -> int:
 
 @kernel
 def grouped(keys: Ints, count: int) -> tuple[Ints, Ints]:
-    """The items with key k are order[start[k]:start[k + 1]]."""
+    """Sort items by key. Those with key k are order[start[k]:start[k + 1]]."""
     start, order = np.zeros(count + 2, np.int32), np.empty(len(keys), np.int32)
     for key in keys:
         start[key + 2] += 1
@@ -73,7 +73,10 @@ def build_surface(
     slowness: Floats | None = None,
     jumps: tuple[Ints, Ints, Floats] | None = None,
 ) -> tuple[Surface, Flips]:
-    """No triangle may repeat a vertex or another triangle. `slowness` (V,) scales distances."""
+    """Flip a mesh to its intrinsic Delaunay triangulation. `slowness` (V,) scales distances.
+
+    No triangle may repeat a vertex or another triangle.
+    """
     vertex = np.array(triangles, np.int32).ravel()
     count = len(points)
     slowness = np.ones(count) if slowness is None else slowness
@@ -254,6 +257,6 @@ class Seeds(NamedTuple):
 
 @inlined
 def seed_place(shape: Floats, weights: Floats, seed: int, edge: int) -> tuple[float, float]:
-    """With the half-edge, of the seed's own triangle, along X."""
+    """Return a seed's X and Y, with this half-edge of its own triangle along X."""
     at_end, at_far = weights[seed, after(edge) % 3], weights[seed, before(edge) % 3]
     return at_end * shape[edge, 0] + at_far * shape[edge, 1], max(at_far, 0.0) * shape[edge, 2]

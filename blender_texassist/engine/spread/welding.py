@@ -36,7 +36,7 @@ def is_proper(points: Floats, triangles: Ints) -> Bools:
 
 
 def distinct(triangles: Ints) -> Ints:
-    """A two-sided face would double every path that crosses it."""
+    """Drop repeated triangles. A two-sided face would double every path that crosses it."""
     a, b, c = triangles.T
     keys = np.empty((len(triangles), 3))
     keys[:, 0] = np.minimum(np.minimum(a, b), c)

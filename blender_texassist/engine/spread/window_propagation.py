@@ -1,9 +1,13 @@
-"""Precise distances, by carrying windows of straight paths across the triangles.
+"""Precise geodesic distances, by window propagation.
+
+The method is that of Chen and Han, "Shortest Paths on a Polyhedron" (1990), with the filtering of
+Xin and Wang, "Improving Chen and Han's Algorithm on the Discrete Geodesic Problem" (2009), which
+is known as ICH. Here a bucket queue orders the windows, and narrow ones are dropped.
 
 A window is a stretch of an edge that one source, laid flat with the triangles between, sees in a
 straight line. Every vertex is such a source for what lies behind it. Windows are cut back wherever
-a path through an end of their edge is shorter, and dropped once they are narrow. Each distance is
-that of a real path, and with a tolerance of 0 of the shortest.
+a path through an end of their edge is shorter. Each distance is that of a real path, and with a
+tolerance of 0 of the shortest.
 """
 
 import math
@@ -26,7 +30,9 @@ _TIE = 1e-10
 Counts = tuple[int, int, int]  # the current bucket, the items queued, and the free rows
 
 
-def solve_precisely(surface: Surface, seeds: Seeds, tolerance: float = TOLERANCE) -> Steps[Floats]:
+def propagate_windows(
+    surface: Surface, seeds: Seeds, tolerance: float = TOLERANCE
+) -> Steps[Floats]:
     """The distance of each vertex; infinite where no path leads."""
     count = len(surface.fan_start) - 1
     distance = np.full(count, np.inf)
@@ -184,7 +190,7 @@ def _advance(
     tolerance: float,
     room: int,
 ) -> Counts:
-    """Until there is nothing left, too little room, or a turn's work is done."""
+    """Work until there is nothing left, too little room, or a turn's work is done."""
     vertex, shape, links, scale = surface.vertex, surface.shape, surface.links, 1.0 / surface.step
     narrowest = max(tolerance, 1e-9)
     for _ in range(_TURN):

@@ -6,12 +6,14 @@ from ..arrays import Floats, Ints
 from ..compiling import parallel_kernel, prange
 from ..geometry.raster import rasterise
 from .matrices import inverse, sides, times
-from .pages import Layout
-from .solver import Solution, Solver
+from .pages import PageLayout
+from .solver import SolvedPose, Solver
 
 
-def draw(solver: Solver, solution: Solution, layout: Layout, number: int, book: Floats) -> None:
-    """Into a page of (H, W, 4) pixels: the UV offset, the twist, and in features 1 + strain."""
+def draw(
+    solver: Solver, solution: SolvedPose, layout: PageLayout, number: int, atlas: Floats
+) -> None:
+    """Draw a page into the atlas's (H, W, 4) pixels: UV offset, twist, and 1 + strain."""
     width, height = (layout.pages[number].size // layout.shrink).tolist()
     places = (solver.points + solution.moves + 0.5) / layout.shrink - 0.5
     extras = np.zeros((len(solver.triangles), 2))
@@ -19,7 +21,7 @@ def draw(solver: Solver, solution: Solution, layout: Layout, number: int, book: 
     covering = rasterise(places, solver.triangles, width, height)
     offsets = -solution.moves / layout.density
     (left, bottom) = layout.corner[number].tolist()
-    _draw(places, solver.triangles, offsets, extras, covering, book, left, bottom)
+    _draw(places, solver.triangles, offsets, extras, covering, atlas, left, bottom)
 
 
 @parallel_kernel
@@ -29,7 +31,7 @@ def _draw(
     offsets: Floats,
     extras: Floats,
     covering: Ints,
-    book: Floats,
+    atlas: Floats,
     left: int,
     bottom: int,
 ) -> None:
@@ -43,7 +45,7 @@ def _draw(
         planes[t, 5] = offsets[a, 1] - g[2] * places[a, 0] - g[3] * places[a, 1]
         planes[t, 6], planes[t, 7] = extras[t, 0], extras[t, 1]
     for y in prange(len(covering)):
-        row, up = book[bottom + np.int64(y), left:], np.float32(y)
+        row, up = atlas[bottom + np.int64(y), left:], np.float32(y)
         for x in range(covering.shape[1]):
             t, across = covering[y, x], np.float32(x)
             row[x, 0] = planes[t, 0] * across + planes[t, 1] * up + planes[t, 2]

@@ -11,7 +11,7 @@ from ..compiling import lean_kernel
 
 
 class Factors:
-    """Keeps only L and D, and passes over them once for both axes."""
+    """The LDL factors of a sparse symmetric matrix."""
 
     def __init__(self, matrix: Any) -> None:
         options = {"SymmetricMode": True}
@@ -23,7 +23,7 @@ class Factors:
         self._order = np.argsort(self._place)
 
     def solve(self, forces: Floats) -> Floats:
-        """(N, 2)."""
+        """Solve for the two columns of (N, 2) forces, in one pass over the factors."""
         values = forces.take(self._order, axis=0)
         _substitute(*self._lower, self._diagonal, values.view(np.complex128).ravel())
         return values.take(self._place, axis=0)
@@ -33,7 +33,7 @@ class Factors:
 def _substitute(
     start: Ints, rows: Ints, lower: Floats, diagonal: Floats, values: Complexes
 ) -> None:
-    """X and Y are the two parts of one complex number, and so are read and written as one."""
+    """Substitute forward and back. X and Y are one complex number, and so move as one."""
     for column in range(len(diagonal)):
         value = values[column]
         for entry in range(start[column], start[column + 1]):

@@ -36,7 +36,7 @@ def inverse(a: Matrix) -> Matrix:
 
 @inlined
 def sides(points: Floats, triangles: Ints, t: int) -> Matrix:
-    """Its columns run from a triangle's first corner to the other two."""
+    """Return the matrix whose columns run from a triangle's first corner to the other two."""
     a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
     return (
         points[b, 0] - points[a, 0],

@@ -1,9 +1,10 @@
 """Dividing a UV map into pages: pieces of texture space in which no two faces overlap.
 
-Each page is solved by itself, and has a place of its own in an offset image, called a book. So
+Each page is solved by itself, and has a place of its own in an offset image, called an atlas. So
 mirrored or stacked islands get offsets of their own, and a UDIM tile is worked on at a time.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from ..geometry.triangles import find_twins, first_alike
 
 MOST_PAGES = 256
 LARGEST_PAGE = 8192  # pixels of the mask, along a side
-_BOOK_SIDE = 8192
-_BOOK_TEXELS = 1 << 25
+_ATLAS_SIDE = 8192
+_ATLAS_TEXELS = 1 << 25
 _TEST_SIDE = 1024
 
 
@@ -37,29 +38,30 @@ class Page(NamedTuple):
     size: Ints  # (2,)
 
 
-class Layout(NamedTuple):
+class PageLayout(NamedTuple):
     pages: list[Page]
     density: Ints  # (2,) pixels of the mask in one UV square
     shrink: int  # pixels of the mask in one texel of the offsets
-    book: Ints  # (P,) of each page
+    atlas: Ints  # (P,) of each page
     corner: Ints  # (P, 2) its place there, in texels
-    book_size: Ints  # (2,)
+    atlas_size: Ints  # (2,)
 
     def scale(self) -> Floats:
-        """A UV times this, plus its page's shift, is its place in the book."""
-        return self.density / self.shrink / self.book_size
+        """Return the scale of a UV. With its page's shift added, that is its place in the atlas."""
+        return self.density / self.shrink / self.atlas_size
 
     def shifts(self, mesh: UvMesh, faces: int) -> Floats:
-        """(faces, 3), with Z 0 for a face on no page. Books lie side by side, 2 apart."""
+        """Return each face's shift, with Z 0 for one on no page. Atlases lie in a row, 2 apart."""
         shifts = np.zeros((faces, 3), np.float32)
-        for page, book, corner in zip(self.pages, self.book, self.corner, strict=True):
-            shift = (corner - page.origin / self.shrink) / self.book_size + (2 * book, 0)
+        for page, atlas, corner in zip(self.pages, self.atlas, self.corner, strict=True):
+            shift = (corner - page.origin / self.shrink) / self.atlas_size + (2 * atlas, 0)
             shifts[mesh.face[page.triangles]] = *shift, 1.0
         return shifts
 
 
-def lay_out(mesh: UvMesh, rest: Floats, mask_size: tuple[int, ...], *, is_udim: bool) -> Layout:
-    density = np.array(mask_size) * -(-512 // max(mask_size))  # a small mask is still a sharp one
+def lay_out(mesh: UvMesh, rest: Floats, mask_size: tuple[int, ...], *, is_udim: bool) -> PageLayout:
+    enlargement = math.ceil(512 / max(mask_size))  # a small mask is still a sharp one
+    density = np.array(mask_size) * enlargement
     shrink = 2 if density.max() > 1024 else 1
     sides = mesh.uv[:, 1:] - mesh.uv[:, :1]
     area = (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
@@ -110,7 +112,9 @@ def lay_out(mesh: UvMesh, rest: Floats, mask_size: tuple[int, ...], *, is_udim: 
             pages.append(
                 Page(kept[members], own.astype(np.int32), tuple(place.tolist()), origin, size)
             )
-    return Layout(pages, density, shrink, *_bind(np.array([x.size // shrink for x in pages])))
+    return PageLayout(
+        pages, density, shrink, *_pack_pages(np.array([x.size // shrink for x in pages]))
+    )
 
 
 def _sheets(members: Ints, uv: Floats, island: Ints, area: Floats) -> Iterator[Ints]:
@@ -139,18 +143,24 @@ def both_ways(corners: Floats, width: int, height: int) -> tuple[Ints, Ints]:
     return last, np.subtract(len(triangles) - 1, first, out=first, where=first >= 0)
 
 
-def _bind(sizes: Ints) -> tuple[Ints, Ints, Ints]:
-    book = np.zeros(len(sizes), np.int64)
+def _pack_pages(sizes: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return each page's atlas and its corner there, and the size that all atlases have."""
+    texels = sizes.prod(axis=1)
+    atlas = np.zeros(len(sizes), np.int64)
+    count = 1
     filled = 0
-    for number, texels in enumerate(sizes.prod(axis=1)):
-        is_full = filled > 0 and filled + texels > _BOOK_TEXELS
-        book[number:] += is_full
-        filled = texels + filled * (not is_full)
-    corner = np.zeros_like(sizes)
+    for page, needed in enumerate(texels):
+        if filled > 0 and filled + needed > _ATLAS_TEXELS:
+            count += 1
+            filled = 0
+        atlas[page] = count - 1
+        filled += needed
     widest = sizes[:, 0].max()
-    across = np.ceil(np.sqrt(np.bincount(book, sizes.prod(axis=1)).max()) / widest) + (book[-1] > 0)
-    for number in range(book[-1] + 1):
-        corner[book == number] = pack(sizes[book == number], int(min(across * widest, _BOOK_SIDE)))[
-            0
-        ]
-    return book, corner, (corner + sizes).max(axis=0)
+    across = np.ceil(np.sqrt(np.bincount(atlas, texels).max()) / widest)
+    if count > 1:
+        across += 1
+    width = int(min(across * widest, _ATLAS_SIDE))
+    corner = np.zeros_like(sizes)
+    for number in range(count):
+        corner[atlas == number], _ = pack(sizes[atlas == number], width)
+    return atlas, corner, (corner + sizes).max(axis=0)

@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints
 from ..geometry.groups import components, renumbered
 from .factoring import Factors
 from .folds import least_allowed, stiffen
-from .pages import Layout, Page, UvMesh, both_ways
+from .pages import Page, PageLayout, UvMesh, both_ways
 from .regions import find_features, held_pixels
 from .rigidity import Chart, Features, add_forces, feature_rotations, lay_flat, lift, measure
 from .tessellation import Tessellation, tessellate
@@ -22,15 +22,17 @@ _THINNEST = 0.12, 0.06, 0.02
 _LEAST_GAIN, _FADE = 0.05, 0.2  # shares of the strain: gains between the one and their sum fade in
 
 
-class Solution(NamedTuple):
+class SolvedPose(NamedTuple):
     moves: Floats  # (N, 2) of the tessellation's points, in pixels
     before: Floats  # (R,) the strain of each rigid triangle
     after: Floats
     twist: Floats  # (R,) radians
 
 
-def prepare(mesh: UvMesh, rest: Floats, layout: Layout, page: Page, greys: Ints) -> "Solver | None":
-    """`greys` are the bytes of the mask under the page. None if nothing there is rigid."""
+def prepare(
+    mesh: UvMesh, rest: Floats, layout: PageLayout, page: Page, greys: Ints
+) -> "Solver | None":
+    """Make a page's solver from the bytes of the mask under it, or None if nothing is rigid."""
     if not greys.any():
         return None
     corners = mesh.uv[page.triangles] * layout.density - page.origin - 0.5
@@ -45,7 +47,7 @@ def prepare(mesh: UvMesh, rest: Floats, layout: Layout, page: Page, greys: Ints)
 
 
 class Solver:
-    """Holds all that depends only on the rest pose and the mask."""
+    """One page's equations, factored once from the rest pose and the mask."""
 
     def __init__(self, tessellation: Tessellation, chart: Chart, homes: Ints, rest: Floats) -> None:
         self.points, self._is_pinned, self.triangles, self._grey = tessellation
@@ -90,10 +92,8 @@ class Solver:
         # Pieces that only pinned points join do not affect each other.
         self._piece_at = np.full(count, -1, np.int32)
         self._piece_at[self._free] = components(len(self._free), *self.matrix.tocoo().coords)
-        self._piece, self._piece_count = (
-            self._piece_at[rigid].max(axis=1),
-            int(self._piece_at.max()) + 1,
-        )
+        self._piece = self._piece_at[rigid].max(axis=1)
+        self._piece_count = int(self._piece_at.max()) + 1
 
     def _energy(self, stiffness: Floats) -> Any:
         """A weighted cotangent Laplacian, and a spring on the middle point of each feature."""
@@ -119,8 +119,8 @@ class Solver:
         lift(self._chart, pose, places, self._homes, lifted)
         return lifted
 
-    def solve(self, pose: Floats) -> Solution:
-        """`pose` (V, 3) is the deformed mesh. The result depends on no other frame."""
+    def solve(self, pose: Floats) -> SolvedPose:
+        """Move the texture for `pose`, the (V, 3) deformed mesh. No other frame plays a part."""
         features = self._features
         folding = (self.triangles, self._from_pixels)
         places = self.points
@@ -152,7 +152,7 @@ class Solver:
         if kept.min() < 1:
             moves *= kept[self._piece_at, None]
             after, twist, _ = self._measured(pose, moves)
-        return Solution(moves, before, after, twist)
+        return SolvedPose(moves, before, after, twist)
 
     def _piece_means(self, values: Floats, weights: Floats) -> Floats:
         sums, totals = (
@@ -163,8 +163,8 @@ class Solver:
     def _measured(self, pose: Floats, moves: Floats) -> tuple[Floats, Floats, Floats]:
         return measure(self._features, self.points + moves, self._lifted(pose, self.points + moves))
 
-    def strain_sums(self, solution: Solution) -> Floats:
-        """Before and after, weighted by rigid area; and that area."""
+    def strain_sums(self, solution: SolvedPose) -> Floats:
+        """Sum the strain before and after, weighted by rigid area, and then that area."""
         weights = self._rigid_area
         return np.array(
             [(solution.before * weights).sum(), (solution.after * weights).sum(), weights.sum()]

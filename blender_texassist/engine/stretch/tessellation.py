@@ -26,7 +26,7 @@ class Tessellation(NamedTuple):
 
 
 def tessellate(greys: Ints, labels: Ints, held: Ints) -> Tessellation | None:
-    """None where there is nothing rigid that could move."""
+    """Triangulate a page along its features, or return None if nothing rigid could move."""
     levels = np.where(held == FREE, _LEVELS.take(greys), np.int8(-1))
     if levels.max() <= 0:
         return None

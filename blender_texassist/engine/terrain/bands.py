@@ -1,5 +1,6 @@
 """Fitting height and slope bands to a few examples."""
 
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ def fit_bands(examples: Floats, labels: Ints) -> list[Band]:
     """The fewest boxes that tell the (N, 2) examples apart, with borders midway between them."""
     share = _MOST_EXAMPLES // (labels.max() + 1)
     members = (np.flatnonzero(labels == label) for label in np.unique(labels))
-    kept = np.concatenate([x[:: -(-len(x) // share)] for x in members])
+    kept = np.concatenate([x[:: math.ceil(len(x) / share)] for x in members])
     examples = examples[kept]
     labels = labels[kept]
     spans = np.maximum(np.ptp(examples, axis=0), 1e-9)
@@ -48,14 +49,17 @@ def fit_bands(examples: Floats, labels: Ints) -> list[Band]:
         weights = np.where(totals == 1, 10.0, _MISTAKE * np.minimum(1.0, 20 / totals))
         lost = counts * weights[: len(counts)]
         found: tuple[float, _Tree] = 1.0 + lost.sum() - lost.max(), int(lost.argmax())
-        for axis in (HEIGHT, SLOPE) if depth and found[0] > 2.0 else ():
+        if not depth or found[0] <= 2.0:  # any cut makes two bands, which cost 2
+            return found
+        for axis in (HEIGHT, SLOPE):
             for at, gap in _promising_cuts(examples[items, axis], labels[items], spans[axis]):
                 is_below = examples[items, axis] < at
                 (a, below), (b, above) = (
                     best(tuple(items[side].tolist()), depth - 1) for side in (is_below, ~is_below)
                 )
                 cost = a + b - 0.1 * gap  # of two equal fits, the one with wider gaps
-                found = (cost, _Cut(axis, at, below, above)) if cost < found[0] else found
+                if cost < found[0]:
+                    found = cost, _Cut(axis, at, below, above)
         return found
 
     totals = np.maximum(np.bincount(labels), 1)
@@ -84,7 +88,7 @@ def _leaves(tree: _Tree, low: tuple[float, ...], high: tuple[float, ...]) -> lis
 
 
 def tent(band: Band, lowest: float, highest: float) -> tuple[float, float, float]:
-    """(min, optimal, max), such that neighbouring bands cross on their border."""
+    """Return (min, optimal, max), such that neighbouring bands cross on their border."""
     low = max(band.low[HEIGHT], lowest)
     high = min(band.high[HEIGHT], highest)
     middle, reach = (low + high) / 2, max(high - low, 0.0) / 2 / (1 - _CROSSING)

@@ -24,7 +24,7 @@ from ...engine.arrays import Floats
 from ...engine.errors import TexAssistError
 from ...engine.progress import Progress, Steps, drain
 from ...engine.spread.geodesic_mesh import Origins
-from ...engine.spread.refined_mesh import Coat, Meshes
+from ...engine.spread.refined_mesh import Meshes, RefinedMesh
 from ...runtime.state import state
 from ..stack import Field, farthest_shown, members, rewire_stack
 from .sources import joined, problem_with, source_origins
@@ -91,7 +91,7 @@ class _Prepared:
     """What a drag needs for each step."""
 
     key: int
-    coat: Coat
+    refined: RefinedMesh
     points: Floats  # of the objects' own vertices
     matrices: Floats  # of the objects
     pixels: Floats | None = None
@@ -115,10 +115,12 @@ def _prepare(field: Field, objects: Sequence[bpy.types.Object]) -> _Prepared:
         live = {(x.session_uid, y.number) for x in bpy.data.node_groups for y in x.texassist.fields}
         for gone in kept.keys() - live:
             del kept[gone]
-        coat = Coat(meshes, field.detail, field.gap, slowness)
-        if coat.texels is not None:
-            check_side(max(coat.texels.size), f'The image of the field "{field.name}"')
-        kept[name] = _Prepared(key, coat, meshes.points, np.array([matrix_of(x) for x in objects]))
+        refined = RefinedMesh(meshes, field.detail, field.gap, slowness)
+        if refined.texels is not None:
+            check_side(max(refined.texels.size), f'The image of the field "{field.name}"')
+        kept[name] = _Prepared(
+            key, refined, meshes.points, np.array([matrix_of(x) for x in objects])
+        )
     return kept[name]
 
 
@@ -128,15 +130,15 @@ def solve_field(field: Field) -> Steps[str]:
     yield Progress("Preparing the surface")
     prepared = _prepare(field, objects)
     origins = {
-        x.number: source_origins(x, objects, prepared.coat, field.gap) for x in field.sources
+        x.number: source_origins(x, objects, prepared.refined, field.gap) for x in field.sources
     }
-    distance = yield from prepared.coat.skin.precisely(joined(origins.values()))
+    distance = yield from prepared.refined.geodesics.precise_distances(joined(origins.values()))
     _store(
         field,
         objects,
         prepared,
         np.minimum(distance, stored.UNREACHED),
-        prepared.coat.skin.flow(distance),
+        prepared.refined.geodesics.flow(distance),
     )
     prepared.origins = origins
     field.problem = problem_with(field, origins)
@@ -163,26 +165,29 @@ def follow_drag(stack: bpy.types.NodeTree, moved: set[int]) -> None:
             continue
         for source in dragged:
             prepared.origins[source.number] = source_origins(
-                source, objects, prepared.coat, field.gap
+                source, objects, prepared.refined, field.gap
             )
         origins = joined(prepared.origins.values())
         _show_distances(
-            field, objects, prepared, prepared.coat.skin.quickly(origins, farthest_shown(field))
+            field,
+            objects,
+            prepared,
+            prepared.refined.geodesics.quick_distances(origins, farthest_shown(field)),
         )
 
 
 def _show_distances(
     field: Field, objects: Sequence[bpy.types.Object], prepared: _Prepared, distance: Floats
 ) -> None:
-    coat = prepared.coat
+    refined = prepared.refined
     meshes = [carriers.holder(obj) for obj in objects]
     ends = np.cumsum([len(x.vertices) for x in meshes])
-    if ends[-1] != len(coat.vertex):
+    if ends[-1] != len(refined.vertex):
         return
-    for mesh, own in zip(meshes, np.split(distance.take(coat.vertex), ends), strict=False):
+    for mesh, own in zip(meshes, np.split(distance.take(refined.vertex), ends), strict=False):
         write_values(mesh, stored.DISTANCE.format(field.number), "POINT", own)
-    if coat.texels is not None and prepared.pixels is not None and field.image:
-        coat.texels.fill(distance, prepared.pixels, 3)
+    if refined.texels is not None and prepared.pixels is not None and field.image:
+        refined.texels.fill(distance, prepared.pixels, 3)
         show_pixels(field.image, prepared.pixels)
     note_solved(field, "")
 
@@ -194,7 +199,7 @@ def _store(
     distance: Floats,
     flow: Floats,
 ) -> None:
-    coat = prepared.coat
+    refined = prepared.refined
     first_vertex = 0
     first_corner = 0
     atlas = stored.ATLAS.format(field.number)
@@ -211,24 +216,24 @@ def _store(
     for obj, (vertices, corners) in zip(objects, counts, strict=True):
         own = slice(first_vertex, first_vertex + vertices)
         stores[obj] = {
-            stored.DISTANCE.format(field.number): ("POINT", distance.take(coat.vertex[own])),
-            stored.FLOW.format(field.number): ("POINT", flow.take(coat.vertex[own], axis=0)),
+            stored.DISTANCE.format(field.number): ("POINT", distance.take(refined.vertex[own])),
+            stored.FLOW.format(field.number): ("POINT", flow.take(refined.vertex[own], axis=0)),
             stored.SOLVED_POSITION: ("POINT", positions[own]),
         }
-        if coat.atlas is not None:
-            stores[obj][atlas] = "CORNER", coat.atlas[first_corner : first_corner + corners]
+        if refined.atlas is not None:
+            stores[obj][atlas] = "CORNER", refined.atlas[first_corner : first_corner + corners]
         first_vertex = own.stop
         first_corner = first_corner + corners
     carriers.store(stores)
-    carriers.discard(objects if coat.atlas is None else (), [atlas])
+    carriers.discard(objects if refined.atlas is None else (), [atlas])
     old = field.image
-    if coat.texels is None:
+    if refined.texels is None:
         field.image = None
     else:
-        prepared.pixels = np.empty((*coat.texels.size[::-1], 4), np.float32)
+        prepared.pixels = np.empty((*refined.texels.size[::-1], 4), np.float32)
         for channel, values in enumerate((*flow.T, distance)):
-            coat.texels.fill(values, prepared.pixels, channel)
-        field.image = old or new_image(f"{field.name} field", *coat.texels.size, "FLOAT")
+            refined.texels.fill(values, prepared.pixels, channel)
+        field.image = old or new_image(f"{field.name} field", *refined.texels.size, "FLOAT")
         show_pixels(field.image, prepared.pixels)
         field.image.pack()
     if field.image != old:

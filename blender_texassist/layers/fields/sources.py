@@ -13,7 +13,7 @@ from ...blender_io.meshes.shapes import edge_vertices
 from ...engine.arrays import Bools
 from ...engine.geometry.nearest import Finder
 from ...engine.spread.geodesic_mesh import Origins
-from ...engine.spread.refined_mesh import Coat
+from ...engine.spread.refined_mesh import RefinedMesh
 from ...stand_ins.slots import own_materials
 from ..stack import Field
 from . import source_places as places
@@ -48,16 +48,16 @@ def _why_not(source: Any) -> str:
 
 
 def source_origins(
-    source: Any, objects: Sequence[bpy.types.Object], coat: Coat, gap: float
+    source: Any, objects: Sequence[bpy.types.Object], refined: RefinedMesh, gap: float
 ) -> Origins:
     if source.kind == "POINT" and is_in_scene(source.object):
         return Origins(matrix_of(source.object)[None, :3, 3])
-    spacing = float(np.median(coat.skin.finder.lengths[::17])) / 3
+    spacing = float(np.median(refined.geodesics.finder.lengths[::17])) / 3
     if source.kind == "CURVE" and is_in_scene(source.object):
         return Origins(places.along_segments(places.curve_segments(source.object), spacing))
     if source.kind == "CONTACT" and is_in_scene(source.object):
         corners = places.world_triangles(evaluated(source.object))
-        return coat.skin.touched_by(Finder(corners), gap) if len(corners) else Origins()
+        return refined.geodesics.touched_by(Finder(corners), gap) if len(corners) else Origins()
     shapes = all_evaluated(objects)
     lines = [np.zeros((0, 2, 3))]
     if source.kind == "SELECTION":
@@ -70,14 +70,14 @@ def source_origins(
         segments = np.concatenate(lines)
         # The ends of short edges say all that there is to say about them.
         segments = segments[np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1) > spacing]
-        vertices = np.union1d(coat.vertex[points], coat.vertices_of(np.concatenate(faces)))
+        vertices = np.union1d(refined.vertex[points], refined.vertices_of(np.concatenate(faces)))
         return Origins(places.along_segments(segments, spacing), vertices, np.zeros(len(vertices)))
     if source.kind == "MATERIAL" and source.material is not None:
-        vertices = coat.vertices_of(
+        vertices = refined.vertices_of(
             np.concatenate([_faces_with(obj, source.material) for obj in shapes])
         )
         found = [Origins(vertices=vertices, distances=np.zeros(len(vertices)))]
-        found += _loose_parts_with(source.material, objects, coat, gap)
+        found += _loose_parts_with(source.material, objects, refined, gap)
         return joined(found)
     return Origins()
 
@@ -89,7 +89,10 @@ def _faces_with(obj: bpy.types.Object, material: bpy.types.Material) -> Bools:
 
 
 def _loose_parts_with(
-    material: bpy.types.Material, objects: Sequence[bpy.types.Object], coat: Coat, gap: float
+    material: bpy.types.Material,
+    objects: Sequence[bpy.types.Object],
+    refined: RefinedMesh,
+    gap: float,
 ) -> list[Origins]:
     """Bolts are often objects or shells of their own, and rust starts where they touch."""
     chosen = set(objects)
@@ -97,4 +100,4 @@ def _loose_parts_with(
     users = [x for x in meshes if material in own_materials(x) and (x in chosen or x.visible_get())]
     corners = [places.world_triangles(x, _faces_with(x, material)) for x in all_evaluated(users)]
     together = np.concatenate([np.zeros((0, 3, 3)), *corners])
-    return [coat.skin.touched_by(Finder(together), gap)] if len(together) else []
+    return [refined.geodesics.touched_by(Finder(together), gap)] if len(together) else []

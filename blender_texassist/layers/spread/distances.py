@@ -14,7 +14,7 @@ from ...engine.arrays import Floats, Ints
 from ...engine.errors import TexAssistError
 from ...engine.progress import drain
 from ...engine.spread.geodesic_mesh import Origins
-from ...engine.spread.refined_mesh import Coat
+from ...engine.spread.refined_mesh import RefinedMesh
 from ..fields.solving import read_meshes
 from .spreads import as_points
 
@@ -28,8 +28,8 @@ def surface_distance(
         raise TexAssistError(f'"{obj.name}" is not a mesh.')
     check_evaluated(evaluated(obj))
     origins = Origins(as_points(points))
-    coat = Coat(read_meshes([obj]), gap=gap)
-    distance = drain(coat.skin.precisely(origins)).take(coat.vertex)
+    refined = RefinedMesh(read_meshes([obj]), gap=gap)
+    distance = drain(refined.geodesics.precise_distances(origins)).take(refined.vertex)
     if after_modifiers or not obj.modifiers or topology(obj.data) == topology(evaluated(obj).data):
         return distance
     return distance[_descendants(obj)]
