@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 import numpy as np
@@ -24,9 +23,11 @@ from ..stand_ins.making import update_stand_ins
 from ..stand_ins.slots import is_stand_in
 from . import stack as wiring
 from .fields.staleness import stale_fields
+from .ground import prepare_ground
 from .mapping import reads_uvs
-from .relief import Relief, curvature_radius, measure_relief, prepare_ground
-from .stack import Layer, members
+from .masks import Mask, Sliders
+from .model import Field, Layer, fields_of, layers_of, members, settings_of
+from .relief import Relief, measure_relief
 
 MOST_LAYERS = 16  # EEVEE and Cycles both run out of room in a shader not far past this
 _NUMBERED = re.compile(r"\.?texassist_(?:paint|speed|source)_(\d+)")
@@ -46,7 +47,7 @@ def stack_of(obj: bpy.types.Object | None) -> bpy.types.NodeTree:
 def stack_over(objects: Sequence[bpy.types.Object], name: str) -> bpy.types.NodeTree:
     """One stack that these objects and no others have. It starts as one that they had."""
     stacks = list(dict.fromkeys(stack_of(obj) for obj in objects if obj.texassist.stack))
-    spreading = [x for x in stacks if x.texassist.fields]
+    spreading = [x for x in stacks if fields_of(x)]
     if len(spreading) > 1:
         raise TexAssistError("These objects have different spreads. Work on each by itself.")
     old = next(iter(spreading + stacks), None)
@@ -59,7 +60,7 @@ def stack_over(objects: Sequence[bpy.types.Object], name: str) -> bpy.types.Node
         stack = old.copy()
         if stack.animation_data and stack.animation_data.action:
             stack.animation_data.action = stack.animation_data.action.copy()
-        for field in stack.texassist.fields:
+        for field in fields_of(stack):
             field.image = field.image and field.image.copy()
     else:
         stack = old
@@ -70,7 +71,7 @@ def stack_over(objects: Sequence[bpy.types.Object], name: str) -> bpy.types.Node
     return stack
 
 
-def check_material(material: Any) -> None:
+def check_material(material: object) -> None:
     if not isinstance(material, bpy.types.Material):
         raise TexAssistError(f"A layer needs a Blender material, and got {material!r}.")
     if is_stand_in(material):
@@ -89,7 +90,7 @@ def append_layer(
     mapping: str | None = None,
 ) -> Layer:
     """Shows once the stack is rebuilt."""
-    settings = stack.texassist
+    settings = settings_of(stack)
     check_room(len(settings.layers) + 1)
     layer = settings.layers.add()
     layer.number = settings.next_number()
@@ -103,8 +104,8 @@ def append_layer(
 def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
     objects = members(stack)
     has_uvs = any(obj.data.uv_layers for obj in all_evaluated(objects)) or not objects
-    for layer in stack.texassist.layers:
-        nodes = all_nodes(layer.material and layer.material.node_tree)
+    for layer in layers_of(stack):
+        nodes = all_nodes(layer.material.node_tree if layer.material else None)
         if layer.mapping == "OWN" and not has_uvs and any(map(reads_uvs, nodes)):
             layer.mapping = "TRIPLANAR"  # or its images would be one flat colour
         is_mapped = layer.mapping != "OWN" or layer.flows
@@ -113,7 +114,7 @@ def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
             tile = layer.material.texassist.tile_size if layer.material else size
             # A tile of a few metres is a blur on a landscape that is seen whole.
             sliders = {"Tile Size": max(tile, size / 50), "Speed": size / 25}
-            wiring.set_sliders(layer, "Mapping", sliders)
+            wiring.set_mapping(layer, sliders)
     wiring.rewire_stack(stack)
     update_stand_ins(objects, afresh=afresh)
     announce_materials_replaced()
@@ -121,7 +122,7 @@ def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
 
 
 def refresh(stack: bpy.types.NodeTree) -> Steps[None]:
-    for field in stack.texassist.fields:
+    for field in fields_of(stack):
         from .fields.solving import solve_field
 
         yield from solve_field(field)
@@ -136,22 +137,18 @@ def solve_stale_fields(stack: bpy.types.NodeTree) -> None:
         drain(solve_field(field))
 
 
-def add_mask(layer: Layer, kind: str, relief: Relief | None = None, **sliders: Any) -> None:
-    """With sliders that suit the mesh, unless given. Shows once the stack is rebuilt."""
-    objects = members(layer.id_data)
-    suited: dict[str, Any] = {}
-    if kind == "Height":
-        relief = relief or measure_relief(objects)
-        suited = {"Min": relief.level(0.2), "Optimal": relief.level(0.5), "Max": relief.level(0.8)}
-    elif kind == "Noise" and "Size" not in sliders:
-        suited = {"Size": (relief or measure_relief(objects)).size / 60, "Seed": layer.number}
-    elif kind == "Curvature":
-        suited = {"Radius": curvature_radius(objects)}
-    wiring.set_sliders(layer, kind, suited | sliders)
+def add_mask(layer: Layer, mask: Mask, sliders: Sliders, relief: Relief | None = None) -> None:
+    """Add a mask, with the sliders that are not given set to suit the meshes.
+
+    It shows once the stack is rebuilt. A caller that has measured the `relief` saves that time.
+    """
+    if mask.suit is not None:
+        sliders = mask.suit(layer, relief or measure_relief(members(layer.id_data))) | sliders
+    wiring.set_mask(layer, mask, sliders)
 
 
-def remove_mask(layer: Layer, kind: str) -> None:
-    if (node := wiring.slider_node(layer, kind)) is not None:
+def remove_mask(layer: Layer, mask: Mask) -> None:
+    if (node := wiring.slider_node(layer, mask.name)) is not None:
         layer.id_data.nodes.remove(node)
     rebuild(layer.id_data)
 
@@ -175,7 +172,7 @@ def paintable(mesh: bpy.types.Mesh, name: str, grey: float) -> None:
 
 def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
     """With their paint, and the fields that no other layer spreads on."""
-    settings = stack.texassist
+    settings = settings_of(stack)
     objects = members(stack)
     for index in reversed([i for i, x in enumerate(settings.layers) if x.number in numbers]):
         settings.layers.remove(index)
@@ -199,7 +196,7 @@ def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
         bpy.data.batch_remove([image for image in images if not image.users])
 
 
-def drop_source(field: wiring.Field, index: int) -> None:
+def drop_source(field: Field, index: int) -> None:
     if index >= len(field.sources):
         raise TexAssistError(f'The spread "{field.name}" has no source {index}.')
     marker = field.sources[index].object
@@ -213,18 +210,15 @@ def _tidy(objects: Sequence[bpy.types.Object], markers: Sequence[bpy.types.Objec
     for obj in (x for x in bpy.data.objects if x.data in meshes and x.texassist.stack):
         meshes[obj.data].add(obj.texassist.stack)
     for mesh, stacks in meshes.items():
-        fields = [field for stack in stacks for field in stack.texassist.fields]
-        owners = (
-            *fields,
-            *(x for own in fields for x in own.sources),
-            *(x for own in stacks for x in own.texassist.layers),
-        )
-        numbers = {str(x.number) for x in owners}
-        chosen = {x.speed_map for x in fields}
-        found = ((name, _NUMBERED.match(name)) for name in mesh.attributes.keys())  # noqa: SIM118
-        remove_values(
-            mesh, [name for name, x in found if x and x[1] not in numbers and name not in chosen]
-        )
+        fields = [field for stack in stacks for field in fields_of(stack)]
+        numbers = {field.number for field in fields}
+        numbers |= {source.number for field in fields for source in field.sources}
+        numbers |= {layer.number for stack in stacks for layer in layers_of(stack)}
+        speed_maps = {field.speed_map for field in fields}
+        for name in mesh.attributes.keys():  # noqa: SIM118
+            numbered = _NUMBERED.match(name)
+            if numbered and int(numbered[1]) not in numbers and name not in speed_maps:
+                remove_values(mesh, [name])
     for marker in {x for x in markers if x and stored.MARKER in x}:
         if marker.users <= len(marker.users_collection) and not marker.children:
             bpy.data.objects.remove(marker)
@@ -236,7 +230,7 @@ def remove_layers(objects: Sequence[bpy.types.Object]) -> int:
     for old in {stack_of(obj) for obj in layered}:
         leaving = [obj for obj in layered if obj.texassist.stack == old]
         stack = stack_over(leaving, "")
-        drop_layers(stack, {layer.number for layer in stack.texassist.layers})
+        drop_layers(stack, {layer.number for layer in layers_of(stack)})
         prepare_ground(stack, leaving, afresh=True)
         for obj in leaving:
             obj.texassist.stack = None

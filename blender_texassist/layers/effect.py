@@ -7,7 +7,7 @@ from ..blender_io.meshes.attributes import main_slot
 from ..blender_io.nodes.graph import Graph, Value, source_of
 from ..stand_ins.effects import Effect
 from ..stand_ins.slots import own_materials
-from .stack import hides_the_ground
+from .model import hides_the_ground, layers_of, settings_of
 
 
 class StackEffect(Effect):
@@ -27,7 +27,7 @@ class StackEffect(Effect):
         if not hides_the_ground(group):
             return super().shows_in_slots(obj, group)
         main = main_slot(obj)
-        of_layers = {layer.material for layer in group.texassist.layers}
+        of_layers = {layer.material for layer in layers_of(group)}
         return [
             own is None or slot == main or own in of_layers or is_placeholder(own)
             for slot, own in enumerate(own_materials(obj))
@@ -45,7 +45,7 @@ class StackEffect(Effect):
 
     def update(self, stand_in: bpy.types.Material, group: bpy.types.NodeTree) -> None:
         """Link Displacement once a layer has some. The link alone triples the cost of shading."""
-        if not group.texassist.is_displaced:
+        if not settings_of(group).is_displaced:
             return
         tree = stand_in.node_tree
         was_untouched = stand_in.texassist.made_as == outline(tree)
@@ -54,7 +54,7 @@ class StackEffect(Effect):
             if is_last and getattr(link.from_node, "node_tree", None) == group:
                 displacement = Value(link.from_node.outputs[1])
                 Graph(tree).feed(link.to_node.inputs["Displacement"], displacement)
-        for layer in group.texassist.layers:
+        for layer in layers_of(group):
             if layer.material and layer.material.displacement_method != "BUMP":
                 stand_in.displacement_method = layer.material.displacement_method
                 break

@@ -4,7 +4,7 @@ The sliders are the inputs of its nodes, so they are live, take keyframes and ne
 Rewiring keeps those nodes, which are found by name, and any that the artist added.
 """
 
-from typing import Any
+from collections.abc import Mapping
 
 import bpy
 
@@ -13,6 +13,7 @@ from ..blender_io.nodes.arranging import arrange
 from ..blender_io.nodes.copying import LOOK_PORTS, is_displaced, remove_unused_copies
 from ..blender_io.nodes.graph import (
     Graph,
+    GroupMaker,
     Port,
     Value,
     group_input,
@@ -24,10 +25,8 @@ from ..blender_io.nodes.graph import (
 )
 from .blending import BLENDS, isolines
 from .mapping import mapped_group
-from .masks import MASKS
-
-Layer = Any  # properties.layers.Layer
-Field = Any  # properties.layers.Field
+from .masks import MASKS, NOISE, SPREAD, Mask, Sliders
+from .model import Field, Layer, field_of, layers_of, settings_of, shown_layers
 
 ISOLINES = "Isolines"
 _COLUMN, _ROW = 230, 520
@@ -61,15 +60,24 @@ def growth_node(field: Field) -> bpy.types.Node:
 
 
 def farthest_shown(field: Field) -> float:
-    """A distance past all that the field's fronts can show, noise and softness included."""
+    """Return a distance past all that the field's fronts can show, noise and softness included."""
+    if field.show_isolines:
+        return stored.UNREACHED
     growth = growth_node(field).inputs[0].default_value
     farthest = 0.0
-    for masks in (masks_of(x) for x in field.id_data.texassist.layers if x.field == field.number):
-        values = {(x, y.name): y.default_value for x in masks for y in sliders(masks[x])}
-        noise = 2 * values.get(("Noise", "Amount"), 0) * values.get(("Noise", "Size"), 0)
-        reach = growth * values.get(("Spread", "Reach"), 0) + values.get(("Spread", "Softness"), 0)
-        farthest = max(farthest, 1.1 * (reach + noise))
-    return stored.UNREACHED if field.show_isolines else farthest
+    for layer in layers_of(field.id_data):
+        if layer.field != field.number:
+            continue
+        masks = masks_of(layer)
+        extent = 0.0
+        if SPREAD in masks:
+            front = masks[SPREAD].inputs
+            extent += growth * front["Reach"].default_value + front["Softness"].default_value
+        if NOISE in masks:
+            noise = masks[NOISE].inputs
+            extent += 2 * noise["Amount"].default_value * noise["Size"].default_value
+        farthest = max(farthest, 1.1 * extent)
+    return farthest
 
 
 def new_stack(name: str) -> bpy.types.NodeTree:
@@ -78,43 +86,42 @@ def new_stack(name: str) -> bpy.types.NodeTree:
     return tree
 
 
-def slider_node(layer: Layer, kind: str) -> bpy.types.Node:
+def slider_node(layer: Layer, name: str) -> bpy.types.Node:
     """`kind` is that of a mask, "Mapping" or "Blend". None where the layer has no such node."""
-    return layer.id_data.nodes.get(f"{layer.number} {kind}")
+    return layer.id_data.nodes.get(f"{layer.number} {name}")
 
 
 def sliders(node: bpy.types.Node) -> list[bpy.types.NodeSocket]:
     return [socket for socket in node.inputs if not socket.hide_value]
 
 
-def set_sliders(layer: Layer, kind: str, values: dict[str, Any]) -> None:
-    """Adds the node if need be. The stack shows that once it is rewired."""
-    tree = layer.id_data
-    node = slider_node(layer, kind)
+def set_sliders(layer: Layer, name: str, make: GroupMaker, values: Mapping[str, object]) -> None:
+    """Set the inputs of one of a layer's nodes, which is added if need be.
+
+    A new node shows once the stack is rewired.
+    """
+    g = Graph(layer.id_data)
+    node = slider_node(layer, name)
     if node is None:
-        make = {**MASKS, "Mapping": _mapping, "Blend": BLENDS[layer.blend]}[kind]
-        node = Graph(tree).group(make()).node
-        node.name = f"{layer.number} {kind}"
-        node.label = kind
+        node = g.group(make()).node
+        node.name = f"{layer.number} {name}"
+        node.label = name
         node.show_options = False
         node.select = False
-    Graph(tree).feed_all(node, values)
+    g.feed_all(node, values)
 
 
-def masks_of(layer: Layer) -> dict[str, bpy.types.Node]:
-    return {kind: node for kind in MASKS if (node := slider_node(layer, kind)) is not None}
+def set_mask(layer: Layer, mask: Mask, values: Sliders) -> None:
+    set_sliders(layer, mask.name, mask.group, values)
 
 
-def shown_layers(tree: bpy.types.NodeTree) -> list[Layer]:
-    return [x for x in tree.texassist.layers if x.show and x.material is not None]
+def set_mapping(layer: Layer, values: Mapping[str, object]) -> None:
+    set_sliders(layer, "Mapping", _mapping, values)
 
 
-def hides_the_ground(tree: bpy.types.NodeTree) -> bool:
-    return any(layer.blend == "SHARE" for layer in shown_layers(tree))
-
-
-def field_of(layer: Layer) -> Field | None:
-    return next((x for x in layer.id_data.texassist.fields if x.number == layer.field), None)
+def masks_of(layer: Layer) -> dict[Mask, bpy.types.Node]:
+    """Return the masks that a layer has, with their nodes, in the order of the chain."""
+    return {mask: node for mask in MASKS if (node := slider_node(layer, mask.name)) is not None}
 
 
 def read_field(g: Graph, field: Field) -> tuple[Value, Value]:
@@ -143,7 +150,7 @@ def _field_group(field: Field) -> bpy.types.NodeTree:
 
 def rewire_stack(tree: bpy.types.NodeTree) -> None:
     """Make the nodes match the list of layers, with fresh copies of their materials."""
-    settings = tree.texassist
+    settings = settings_of(tree)
     numbers = {str(x.number) for x in (*settings.layers, *settings.fields)}
     tree.links.clear()
     for node in list(tree.nodes):
@@ -165,7 +172,7 @@ def _has_sliders(node: bpy.types.Node) -> bool:
 
 
 def _wire_layers(tree: bpy.types.NodeTree) -> None:
-    settings = tree.texassist
+    settings = settings_of(tree)
     g = Graph(tree)
     last = len(settings.layers) - 1
     fields = {x.number: g.group(_field_group(x)) for x in settings.fields}
@@ -208,17 +215,17 @@ def isoline_node(tree: bpy.types.NodeTree) -> bpy.types.Node:
     return tree.nodes[ISOLINES]
 
 
-def _wire_layer(layer: Layer, field: Value | None) -> list[bpy.types.Node]:
+def _wire_masks(layer: Layer, field: Value | None) -> tuple[list[bpy.types.Node], Value | None]:
     """Returns its nodes from left to right. The last two are its look and its blend."""
     g = Graph(layer.id_data)
     masks = masks_of(layer)
     nodes = []
     chain = None
-    if "Noise" in masks:
+    if NOISE in masks:
         # A front stays on its surface when that moves, and terrain noise carries on across tiles.
-        sticks = "Spread" in masks and field is not None
+        sticks = SPREAD in masks and field is not None
         place = g.attribute(stored.SOLVED_POSITION)["Vector"] if sticks else g.geometry("Position")
-        g.feed(masks["Noise"].inputs["Position"], place)
+        g.feed(masks[NOISE].inputs["Position"], place)
         for socket in place.node.outputs:
             socket.hide = not socket.is_linked
         nodes.append(place.node)
@@ -226,24 +233,33 @@ def _wire_layer(layer: Layer, field: Value | None) -> list[bpy.types.Node]:
         g.feed(node.inputs["Mask"], chain)
         chain = Value(node.outputs["Mask"])
         nodes.append(node)
-    if "Spread" in masks:
-        shift = Value(masks["Noise"].outputs["Shift"]) if "Noise" in masks else None
-        g.feed_all(masks["Spread"], {"Distance": field or stored.UNREACHED, "Shift": shift})
+    if SPREAD in masks:
+        shift = Value(masks[NOISE].outputs["Shift"]) if NOISE in masks else None
+        g.feed_all(masks[SPREAD], {"Distance": field or stored.UNREACHED, "Shift": shift})
         if own := field_of(layer):
-            g.feed(masks["Spread"].inputs["Growth"], Value(growth_node(own).outputs[0]))
+            g.feed(masks[SPREAD].inputs["Growth"], Value(growth_node(own).outputs[0]))
+    return nodes, chain
+
+
+def _wire_layer(layer: Layer, field: Value | None) -> list[bpy.types.Node]:
+    """Returns its nodes from left to right. The last two are its look and its blend."""
+    g = Graph(layer.id_data)
+    assert layer.material is not None
+    nodes, chain = _wire_masks(layer, field)
     paint = g.attribute(stored.PAINT.format(layer.number))["Fac"] if layer.is_painted else None
-    nodes += [paint.node] if paint else []
+    if paint is not None:
+        nodes.append(paint.node)
 
     flows = layer.flows and field is not None
     look = g.group(mapped_group(layer.material, layer.mapping, flows=flows))
     look.node.label = layer.material.name
     if look.node.inputs:
-        set_sliders(layer, "Mapping", {"Direction": field["Flow"] if field else None})
+        set_mapping(layer, {"Direction": field["Flow"] if field else None})
         nodes.append(mapping := slider_node(layer, "Mapping"))
         g.feed_all(look.node, {x.name: Value(x) for x in mapping.outputs})
         if flows:
             _drive_by_time(mapping.inputs["Time"])
-    set_sliders(layer, "Blend", {})
+    set_sliders(layer, "Blend", BLENDS[layer.blend], {})
     blend = slider_node(layer, "Blend")
     blend.node_tree = BLENDS[layer.blend]()
     blend.label = layer.blend.title()
@@ -268,8 +284,3 @@ def _place_row(layer: Layer, row: int, wired: list[bpy.types.Node]) -> None:
     for place, node in enumerate(reversed([*idle, *wired])):
         node.parent = frame
         node.location = (_COLUMN * (row - place), -_ROW * row)
-
-
-def members(stack: bpy.types.NodeTree) -> list[bpy.types.Object]:
-    """Return the scene's meshes that have this stack."""
-    return [x for x in bpy.context.scene.objects if x.texassist.stack == stack and x.type == "MESH"]

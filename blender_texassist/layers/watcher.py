@@ -12,6 +12,7 @@ from ..runtime.state import state, suppress_updates
 from ..runtime.windows import is_dragging
 from .fields.staleness import is_in_scene, stale_fields
 from .kernels import SPREAD
+from .model import fields_of
 
 _SETTLE_SECONDS = 0.15  # of stillness, before the precise solver takes over from the quick one
 _SOLVING_MODES = {"OBJECT", "POSE"}
@@ -97,7 +98,7 @@ def _spreading_stacks() -> list[bpy.types.NodeTree]:
     return [
         tree
         for tree in bpy.data.node_groups
-        if tree.type == "SHADER" and tree.texassist.fields and tree.is_editable
+        if tree.type == "SHADER" and fields_of(tree) and tree.is_editable
     ]
 
 
@@ -109,7 +110,7 @@ def _pending_stacks() -> list[bpy.types.NodeTree]:
 def _is_affected(
     stack: bpy.types.NodeTree, changed: set[bpy.types.Object], *, is_relinked: bool
 ) -> bool:
-    fields = stack.texassist.fields
+    fields = fields_of(stack)
     sources = [source.object for own in fields for source in own.sources if source.object]
     if changed.intersection(sources) or any(obj.texassist.stack == stack for obj in changed):
         return True

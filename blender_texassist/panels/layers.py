@@ -1,11 +1,11 @@
 """The panel of terrain and spread, which share one list of layers."""
 
-from typing import Any
-
 import bpy
 
 from ..layers.kernels import BAKE, SPREAD
-from ..layers.stack import ISOLINES, field_of, growth_node, masks_of, slider_node, sliders
+from ..layers.masks import HEIGHT, Mask, as_listed
+from ..layers.model import Field, Layer, field_of, layers_of, settings_of
+from ..layers.stack import ISOLINES, growth_node, masks_of, slider_node, sliders
 from ..operators.layers.stack import layered_object
 from ..properties.layers import SOURCE_KINDS
 from ..runtime.jobs import Status
@@ -15,9 +15,16 @@ from .tab import Tab, draw_state, main_row, paragraph
 _SOURCE_ICONS = {kind: icon for kind, _, _, icon, _ in SOURCE_KINDS}
 
 
-def _active_layer(context: bpy.types.Context) -> Any:
+def _active_layer(context: bpy.types.Context) -> Layer | None:
     obj = layered_object(context)
-    return obj and obj.texassist.stack and obj.texassist.stack.texassist.active()
+    if obj is None or obj.texassist.stack is None:
+        return None
+    return settings_of(obj.texassist.stack).active()
+
+
+def _active_field(context: bpy.types.Context) -> Field | None:
+    layer = _active_layer(context)
+    return None if layer is None else field_of(layer)
 
 
 def _draw_sliders(
@@ -33,15 +40,28 @@ def _draw_sliders(
             column.prop(socket, "default_value", text=socket.name)
 
 
+def _draw_mask(
+    box: bpy.types.UILayout, context: bpy.types.Context, mask: Mask, node: bpy.types.Node
+) -> None:
+    header = box.row()
+    header.label(text=mask.name)
+    if mask.is_optional:
+        header.operator("texassist.remove_mask", text="", icon="X", emboss=False).kind = mask.name
+    _draw_sliders(box, node)
+    values = [node.inputs[name].default_value for name in mask.ascending]
+    if values != sorted(values):
+        paragraph(box, context, "Out of order: each must be at least the one above it.", "ERROR")
+
+
 class TEXASSIST_UL_layers(bpy.types.UIList):
     def draw_item(
         self,
-        _context: Any,
-        layout: Any,
-        _data: Any,
-        layer: Any,
+        _context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        _data: object,
+        layer: Layer,
         _icon: int,
-        _owner: Any,
+        _owner: object,
         _name: str,
     ) -> None:
         material = layer.material
@@ -55,7 +75,7 @@ class TEXASSIST_UL_layers(bpy.types.UIList):
         kinds = row.row()
         kinds.alignment = "RIGHT"
         kinds.active = False
-        kinds.label(text=next((x for x in masks_of(layer) if x != "Noise"), ""))
+        kinds.label(text=next((mask.name for mask in masks_of(layer) if mask.sets_borders), ""))
         layout.prop(
             layer, "show", text="", icon="HIDE_OFF" if layer.show else "HIDE_ON", emboss=False
         )
@@ -69,7 +89,7 @@ class TEXASSIST_PT_layers(Tab):
         layout = self.layout
         obj = layered_object(context)
         stack = obj and obj.texassist.stack
-        if not stack or not any("Height" in masks_of(x) for x in stack.texassist.layers):
+        if not stack or not any(HEIGHT in masks_of(x) for x in layers_of(stack)):
             main_row(layout).operator("texassist.add_terrain", icon="RNDCURVE")
         row = layout.row(align=True) if stack else main_row(layout)
         row.operator_menu_enum("texassist.add_spread", "preset", text="Add Spread")
@@ -115,34 +135,24 @@ class TEXASSIST_PT_layer(Tab):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         layer = _active_layer(context)
+        assert layer is not None
         layout.prop(layer, "material", text="")
         row = layout.row(align=True)
         row.prop(layer, "blend", text="")
         row.prop(layer, "mapping", text="")
-        wanted = {"Strength", *["Tile Size"] * (layer.mapping != "OWN"), *["Speed"] * layer.flows}
+        wanted = {"Strength"}
+        if layer.mapping != "OWN":
+            wanted.add("Tile Size")
+        if layer.flows:
+            wanted.add("Speed")
         column = layout.column(align=True)
         if layer.field:
             column.prop(layer, "flows")
         for node in filter(None, (slider_node(layer, x) for x in ("Mapping", "Blend"))):
             _draw_sliders(column, node, wanted)
-        for kind, node in sorted(masks_of(layer).items(), key=lambda x: x[0] == "Noise"):
-            box = layout.box()
-            header = box.row()
-            header.label(text=kind)
-            if kind != "Spread":
-                header.operator(
-                    "texassist.remove_mask", text="", icon="X", emboss=False
-                ).kind = kind
-            _draw_sliders(box, node)
-            ends = [
-                node.inputs[x].default_value
-                for x in ("Min", "Optimal", "Max", "From", "To")
-                if x in node.inputs
-            ]
-            if ends != sorted(ends):
-                paragraph(
-                    box, context, "Out of order: each must be at least the one above it.", "ERROR"
-                )
+        masks = masks_of(layer)
+        for mask in as_listed(masks):
+            _draw_mask(layout.box(), context, mask, masks[mask])
         row = layout.row(align=True)
         row.operator_menu_enum("texassist.add_mask", "kind", text="Add Mask")
         row.operator("texassist.paint_layer", icon="BRUSH_DATA")
@@ -154,11 +164,11 @@ class TEXASSIST_PT_sources(Tab):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool((layer := _active_layer(context)) and field_of(layer))
+        return _active_field(context) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        field = field_of(_active_layer(context))
+        field = _active_field(context)
         obj = layered_object(context)
         assert field is not None and obj is not None
         _draw_sliders(layout, growth_node(field))

@@ -16,13 +16,6 @@ from bpy.props import (
 
 from ..layers.watcher import on_layers_changed, on_sources_changed
 
-MASK_KINDS = (
-    ("Height", "Height", "A band of world heights"),
-    ("Slope", "Slope", "A range of steepness"),
-    ("Facing", "Facing", "Ground that faces one way, such as north"),
-    ("Curvature", "Curvature", "Ridges or hollows"),
-    ("Noise", "Noise", "Roughens the borders of the other masks"),
-)
 SOURCE_KINDS = (
     ("POINT", "Point", "An empty to drag about, first put at the 3D cursor", "EMPTY_AXIS", 0),
     ("SELECTION", "Selection", "The selected vertices, edges and faces", "EDITMODE_HLT", 1),

@@ -10,7 +10,8 @@ from benchmarks.cloths import discs
 from blender_texassist import api
 from blender_texassist.blender_io.material_content import content
 from blender_texassist.layers.spread.presets import PRESETS
-from blender_texassist.properties.layers import MASK_KINDS, SOURCE_KINDS
+from blender_texassist.operators.layers.stack import MASK_KINDS
+from blender_texassist.properties.layers import SOURCE_KINDS
 from tests.building import give, link, material, reopen, save, snapshot
 from tests.layers.test_terrain import hills
 from tests.looking import glowing, ground, picture

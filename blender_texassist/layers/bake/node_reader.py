@@ -115,36 +115,36 @@ class Reader:
     def _all(self, node: bpy.types.Node) -> list[Parts]:
         return [self.input(x) for x in node.inputs if x.enabled]
 
-    def _read_group(self, node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_group(self, node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         _require(node, node.node_tree is not None)
         return self.inside(node).input(
             find_socket(group_output(node.node_tree).inputs, socket.identifier)
         )
 
-    def _read_group_input(self, _node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_group_input(self, _node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         assert self.caller is not None
         return self.caller[0]._named(self.caller[1], socket.identifier)
 
-    def _read_reroute(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_reroute(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         return self._named(node, 0)
 
-    def _read_value(self, _node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_value(self, _node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         return self._constant(socket.default_value)
 
     _read_rgb = _read_value
 
-    def _read_combxyz(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_combxyz(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         return [x[0] for x in self._all(node)]
 
-    def _read_sepxyz(self, node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_sepxyz(self, node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         return [self._named(node, 0)["XYZ".index(socket.identifier)]]
 
-    def _read_math(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_math(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         _require(node, node.operation in _ARITHMETIC)
         result = _ARITHMETIC[node.operation](*(x[0] for x in self._all(node)))
         return [result.clamped() if node.use_clamp else result]
 
-    def _read_vect_math(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_vect_math(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         given = self._all(node)
         match node.operation:
             case "NORMALIZE":
@@ -158,11 +158,11 @@ class Reader:
         _require(node, node.operation in _ARITHMETIC)
         return list(map(_ARITHMETIC[node.operation], *given))
 
-    def _read_mix_shader(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_mix_shader(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         factor, a, b = self._all(node)
         return self.inputs.formulas.mix(factor[0].clamped(), a, b)
 
-    def _read_mix(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_mix(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         factor, a, b = self._all(node)
         is_colour = node.data_type == "RGBA"
         _require(node, len(factor) == 1 and (not is_colour or node.blend_type in _COLOUR_BLENDS))
@@ -172,7 +172,7 @@ class Reader:
         mixed = self.inputs.formulas.mix(share, a, b)
         return [x.clamped() for x in mixed] if is_colour and node.clamp_result else mixed
 
-    def _read_map_range(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_map_range(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         is_smooth = node.interpolation_type == "SMOOTHSTEP"
         _require(
             node, node.data_type == "FLOAT" and (is_smooth or node.interpolation_type == "LINEAR")
@@ -184,14 +184,14 @@ class Reader:
             (share * share * (3.0 - share * 2.0) if is_smooth else share) * (end - start) + start
         ]
 
-    def _read_mapping(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_mapping(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         _require(node, node.vector_type == "POINT" and not node.inputs["Rotation"].is_linked)
         vector, location, _, scale = self._all(node)
         turn = Matrix(Euler(node.inputs["Rotation"].default_value).to_matrix())
         turned = transformed(turn, [x * y for x, y in zip(vector, scale, strict=True)])
         return [x + y for x, y in zip(turned, location, strict=True)]
 
-    def _read_valtorgb(self, node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_valtorgb(self, node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         _require(node, socket.identifier == "Color")
         ramp = node.color_ramp
         (factor,) = self._named(node, 0)
@@ -199,7 +199,7 @@ class Reader:
         place = (factor.clamped() * (_RAMP_STEPS - 1) + 0.5) / _RAMP_STEPS
         return self.inputs.table(table, place, blocky=ramp.interpolation == "CONSTANT")
 
-    def _read_tex_image(self, node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_tex_image(self, node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         _require(node, node.image is not None and node.projection == "FLAT")
         _require(
             node,
@@ -214,7 +214,7 @@ class Reader:
             blocky=node.interpolation == "Closest",
         )
 
-    def _read_tex_noise(self, node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_tex_noise(self, node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         _require(
             node, (node.noise_dimensions, node.noise_type, node.normalize) == ("3D", "FBM", True)
         )
@@ -236,22 +236,22 @@ class Reader:
             results.append(total / most * 0.5 + 0.5)
         return [results[-2] + (results[-1] - results[-2]) * (octaves % 1.0)]
 
-    def _read_new_geometry(self, node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_new_geometry(self, node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         if socket.identifier == "Position":
             return transformed(self.inputs.matrix, self.inputs.attribute("position"))
         _require(node, socket.identifier == "Normal")
         return normalized(transformed(self.inputs.normal_matrix, self.inputs.normal()))
 
-    def _read_tex_coord(self, node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_tex_coord(self, node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         if socket.identifier == "UV":
             return self.inputs.uv("")
         _require(node, socket.identifier == "Object" and node.object is None)
         return self.inputs.attribute("position")
 
-    def _read_uvmap(self, node: bpy.types.Node, _socket: Any) -> Parts:
+    def _read_uvmap(self, node: bpy.types.Node, _socket: bpy.types.NodeSocket) -> Parts:
         return self.inputs.uv(node.uv_map)
 
-    def _read_attribute(self, node: bpy.types.Node, socket: Any) -> Parts:
+    def _read_attribute(self, node: bpy.types.Node, socket: bpy.types.NodeSocket) -> Parts:
         _require(node, node.attribute_type == "GEOMETRY" and socket.identifier != "Alpha")
         parts = self.inputs.attribute(node.attribute_name)
         if socket.type != "VALUE":

@@ -21,7 +21,8 @@ from ...engine.bake.machine import shade
 from ...engine.bake.textures import TILE
 from ...engine.errors import TexAssistError
 from ...engine.geometry.raster import margin_texels, rasterise
-from ..stack import field_node, hides_the_ground, shown_layers, slider_node
+from ..model import fields_of, hides_the_ground, shown_layers
+from ..stack import field_node, slider_node
 from .cycles_bake import cycles_corner_colours, cycles_pixels
 from .node_reader import Reader, read_colour
 from .shading_inputs import NeedsRenderer, ShadingInputs
@@ -33,14 +34,14 @@ _SAMPLE = np.array([0.501, 0.502])
 _GROUND = "(the object's own materials)"
 
 Square = tuple[int, ...]  # the column and row of a unit square of UV space
-Recipe = Callable[[bpy.types.Material | None, ShadingInputs], Sequence[Formula]]
+Shading = Callable[[bpy.types.Material | None, ShadingInputs], Sequence[Formula]]
 
 
 class Picture(NamedTuple):
     name: str
     kind: str  # as in scene.images.new_image()
     channels: Sequence[str]
-    recipe: Recipe  # four formulas for the faces of a material
+    shading: Shading  # four formulas for the faces of a material
     blank: tuple[float, ...]  # where there are no faces
 
 
@@ -58,19 +59,19 @@ def colour_picture() -> Picture:
 
 def splat_pictures(stack: bpy.types.NodeTree) -> list[Picture]:
     """A channel for each material. Over all the pictures, each texel's sum to exactly 255."""
-    names = [_GROUND] * (not hides_the_ground(stack)) + [
-        x.material.name_full for x in shown_layers(stack)
-    ]
-    names = list(dict.fromkeys(names))
+    layers = [(layer, layer.material.name_full) for layer in shown_layers(stack) if layer.material]
+    names = list(dict.fromkeys(name for _, name in layers))
+    if not hides_the_ground(stack):
+        names.insert(0, _GROUND)
 
     def channels(first: int, _material: object, inputs: ShadingInputs) -> list[Formula]:
         reader = Reader(inputs, stack)
         zero = inputs.formulas.constant(0.0)
         weights = dict.fromkeys(names, zero)
         uncovered = zero + 1.0
-        for layer in reversed(shown_layers(stack)):
+        for layer, name in reversed(layers):
             (factor,) = reader.output(slider_node(layer, "Blend").outputs["Factor"])
-            weights[layer.material.name_full] += uncovered * factor.clamped()
+            weights[name] += uncovered * factor.clamped()
             uncovered *= 1.0 - factor.clamped()
         weights[names[0]] += uncovered
         # Rounding the running total, and not each weight, keeps the sum.
@@ -92,7 +93,7 @@ def field_pictures(stack: bpy.types.NodeTree) -> list[Picture]:
         outputs = field_node(stack, number).outputs
         return [*reader.output(outputs["Flow"]), *reader.output(outputs["Distance"])]
 
-    if not stack.texassist.fields:
+    if not fields_of(stack):
         raise TexAssistError(
             f'The layers of "{stack.name}" have no distance field. Add a spread first.'
         )
@@ -105,13 +106,13 @@ def field_pictures(stack: bpy.types.NodeTree) -> list[Picture]:
             partial(values, x.number),
             (0, 0, 0, stored.UNREACHED),
         )
-        for x in stack.texassist.fields
+        for x in fields_of(stack)
     ]
 
 
 def _shade_faces(
     obj: bpy.types.Object,
-    recipe: Recipe,
+    shading: Shading,
     corners: Ints,
     faces: Ints,
     points: Floats,
@@ -127,7 +128,7 @@ def _shade_faces(
         numbers = np.array([materials.index(x) for x in slots], np.int32)
         own = numbers.take(ObjectModeFaces(obj.data).read(stored.SLOT), mode="clip")[faces]
     used = np.flatnonzero(np.bincount(own))
-    programs = [schedule(recipe(materials[number], inputs)) for number in used]
+    programs = [schedule(shading(materials[number], inputs)) for number in used]
     textures = inputs.textures()
     columns = inputs.columns()
     for number, program in zip(used, programs, strict=True):
@@ -197,7 +198,7 @@ class Canvas:
             covering = rasterise(points, self.corners, self.size, self.size)
             try:
                 _shade_faces(
-                    self.obj, picture.recipe, self.corners, self.faces, points, covering, pixels
+                    self.obj, picture.shading, self.corners, self.faces, points, covering, pixels
                 )
             except NeedsRenderer as need:
                 if picture.kind != "COLOR":

@@ -26,7 +26,8 @@ from ...engine.progress import Progress, Steps, drain
 from ...engine.spread.geodesic_mesh import Origins
 from ...engine.spread.refined_mesh import Meshes, RefinedMesh
 from ...runtime.state import state
-from ..stack import Field, farthest_shown, members, rewire_stack
+from ..model import Field, fields_of, members
+from ..stack import farthest_shown, rewire_stack
 from .sources import joined, problem_with, source_origins
 from .staleness import checksum_of, note_solved
 
@@ -112,7 +113,7 @@ def _prepare(field: Field, objects: Sequence[bpy.types.Object]) -> _Prepared:
         key = key if array is None else zlib.crc32(array.data, key)
     kept = state.of(_PreparedFields)
     if name not in kept or kept[name].key != key:
-        live = {(x.session_uid, y.number) for x in bpy.data.node_groups for y in x.texassist.fields}
+        live = {(x.session_uid, y.number) for x in bpy.data.node_groups for y in fields_of(x)}
         for gone in kept.keys() - live:
             del kept[gone]
         refined = RefinedMesh(meshes, field.detail, field.gap, slowness)
@@ -151,7 +152,7 @@ def follow_drag(stack: bpy.types.NodeTree, moved: set[int]) -> None:
     objects = members(stack)
     if not objects or any(obj.session_uid in moved for obj in objects):
         return  # a changed surface takes too long to prepare, and waits for the release
-    for field in stack.texassist.fields:
+    for field in fields_of(stack):
         dragged = [x for x in field.sources if x.object and x.object.session_uid in moved]
         prepared = state.of(_PreparedFields).get((stack.session_uid, field.number))
         if not dragged:

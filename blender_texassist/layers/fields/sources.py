@@ -1,7 +1,6 @@
 """Where on a surface each kind of source starts a front."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import bpy
 import numpy as np
@@ -15,7 +14,7 @@ from ...engine.geometry.nearest import Finder
 from ...engine.spread.geodesic_mesh import Origins
 from ...engine.spread.refined_mesh import RefinedMesh
 from ...stand_ins.slots import own_materials
-from ..stack import Field
+from ..model import Field, Source
 from . import source_places as places
 from .staleness import is_in_scene
 
@@ -31,7 +30,7 @@ def problem_with(field: Field, origins: Mapping[int, Origins]) -> str:
     return "" if field.sources else f'The spread "{field.name}" has no source. Add one.'
 
 
-def _why_not(source: Any) -> str:
+def _why_not(source: Source) -> str:
     if source.kind == "SELECTION":
         return "nothing that was selected is left"
     if source.kind == "MATERIAL":
@@ -40,15 +39,17 @@ def _why_not(source: Any) -> str:
             if source.material
             else "it has no material"
         )
+    if source.object is None:
+        return "it has no object"
     if not is_in_scene(source.object):
-        return "its object is not in the scene" if source.object else "it has no object"
+        return "its object is not in the scene"
     if source.kind == "CURVE":
         return f'"{source.object.name}" has no curves or edges'
     return f'"{source.object.name}" does not touch the surface. Move it, or widen the gap'
 
 
 def source_origins(
-    source: Any, objects: Sequence[bpy.types.Object], refined: RefinedMesh, gap: float
+    source: Source, objects: Sequence[bpy.types.Object], refined: RefinedMesh, gap: float
 ) -> Origins:
     if source.kind == "POINT" and is_in_scene(source.object):
         return Origins(matrix_of(source.object)[None, :3, 3])

@@ -11,7 +11,7 @@ from ...blender_io.meshes.attributes import ObjectModeFaces
 from ...blender_io.meshes.mesh_values import all_evaluated, in_world, matrix_of, read_values
 from ...blender_io.meshes.shapes import positions
 from ...runtime.state import state
-from ..stack import Field, members
+from ..model import Field, fields_of, members
 from .source_places import curve_segments
 
 
@@ -39,7 +39,7 @@ def stale_fields(stack: bpy.types.NodeTree) -> list[Field]:
     objects = members(stack)
     return [
         x
-        for x in (stack.texassist.fields if objects else ())
+        for x in (fields_of(stack) if objects else ())
         if not checksum_of(x, objects)
         == x.solved_for
         == state.of(_Shown).get((stack.session_uid, x.number), x.solved_for)

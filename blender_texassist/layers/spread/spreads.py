@@ -18,8 +18,19 @@ from .. import editing
 from ..fields.solving import solve_field
 from ..fields.source_places import mark_selection, selection_of
 from ..looks import make_look
+from ..masks import NOISE, SPREAD
+from ..model import (
+    Field,
+    Layer,
+    Source,
+    fields_of,
+    hides_the_ground,
+    layers_of,
+    members,
+    settings_of,
+)
 from ..relief import measure_relief
-from ..stack import Field, Layer, growth_node, hides_the_ground, isoline_node, masks_of, members
+from ..stack import growth_node, isoline_node, masks_of, set_mask
 from .presets import PRESETS, Front, Preset
 
 SELECTION = "SELECTION"
@@ -83,14 +94,14 @@ def _marker(point: Any, obj: bpy.types.Object, size: float) -> bpy.types.Object:
     return empty
 
 
-def blank_source(field: Field, kind: str) -> Any:
+def blank_source(field: Field, kind: str) -> Source:
     source = field.sources.add()
-    source.number = field.id_data.texassist.next_number()
+    source.number = settings_of(field.id_data).next_number()
     source.kind = kind
     return source
 
 
-def attach_source(field: Field, given: Given) -> Any:
+def attach_source(field: Field, given: Given) -> Source:
     """Shows once the field is solved."""
     objects = members(field.id_data)
     source = blank_source(field, kind := _kind_of(given, objects))
@@ -115,10 +126,10 @@ def add_front(
     layer.field = field.number
     layer.flows = front.flows
     softness = front.softness * size
-    editing.add_mask(layer, "Spread", Reach=reach * front.reach, Softness=softness)
+    set_mask(layer, SPREAD, {"Reach": reach * front.reach, "Softness": softness})
     if front.noise:
         seed = field.number + front.seed
-        editing.add_mask(layer, "Noise", Amount=front.noise, Size=front.bays * size, Seed=seed)
+        set_mask(layer, NOISE, {"Amount": front.noise, "Size": front.bays * size, "Seed": seed})
     return layer
 
 
@@ -126,7 +137,7 @@ def add_next_front(field: Field, material: bpy.types.Material | None) -> None:
     """Some way behind the last front of the field."""
     stack = field.id_data
     size = measure_relief(members(stack)).size
-    fronts = [masks_of(x).get("Spread") for x in stack.texassist.layers if x.field == field.number]
+    fronts = [masks_of(x).get(SPREAD) for x in layers_of(stack) if x.field == field.number]
     reach = min((x.inputs["Reach"].default_value for x in fronts if x), default=size / 2)
     add_front(field, material, Front("", 0.6, seed=len(fronts)), reach, size)
     editing.rebuild(stack)
@@ -149,7 +160,7 @@ def _with_their_stack(objects: Sequence[bpy.types.Object], room: int) -> list[bp
         raise TexAssistError(
             "These objects have different layers. Add the spread to each by itself."
         )
-    editing.check_room(room + sum(len(x.texassist.layers) for x in stacks))
+    editing.check_room(room + sum(len(layers_of(x)) for x in stacks))
     return list(dict.fromkeys([*objects, *(x for stack in stacks for x in members(stack))]))
 
 
@@ -159,8 +170,8 @@ def _solved_field(
     """If a source reaches nothing, all is put back as it was."""
     newcomers = [obj for obj in objects if not obj.texassist.stack]
     stack = editing.stack_over(objects, "Spread")
-    field = stack.texassist.fields.add()
-    field.number = stack.texassist.next_number()
+    field = fields_of(stack).add()
+    field.number = settings_of(stack).next_number()
     field.name = name
     field.gap = gap
     try:
@@ -202,13 +213,13 @@ def add_spread(
     size = measure_relief(objects).size
     scale = float(np.mean(np.abs(objects[0].matrix_world.to_scale()))) or 1.0
     is_bare = all(x is None or is_placeholder(x) for obj in objects for x in own_materials(obj))
-    if preset and is_bare and not stack.texassist.layers:
+    if preset and is_bare and not layers_of(stack):
         editing.append_layer(stack, make_look(preset.ground, size, scale), "SHARE")
     reaches = []
     for front in fronts:
         material = make_look(front.look, size, scale) if preset else look
         layer = add_front(field, material, front, size * 0.45 if reach is None else reach, size)
-        reaches.append(masks_of(layer)["Spread"].inputs["Reach"])
+        reaches.append(masks_of(layer)[SPREAD].inputs["Reach"])
     isoline_node(stack).inputs["Spacing"].default_value = size / 16
     editing.solve_stale_fields(stack)
     editing.rebuild(stack)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import degrees, radians
-from typing import Any
 
 import bpy
 import numpy as np
@@ -22,8 +21,10 @@ from ...engine.arrays import Floats
 from ...engine.errors import TexAssistError
 from ...engine.terrain.bands import HEIGHT, SLOPE, fit_bands, tent
 from ...stand_ins.slots import own_materials
-from .. import editing
+from .. import editing, masks
 from ..looks import make_look
+from ..masks import Mask, Sliders
+from ..model import layers_of, settings_of
 from ..relief import Relief, measure_relief, slopes
 
 _BACKGROUND = 0.8  # a slot with more of the faces than this was not assigned face by face
@@ -103,29 +104,17 @@ def _lay(
     holds: Sequence[Sequence[bool]],
 ) -> bpy.types.Material:
     old = {obj.texassist.stack for obj in objects} - {None}
-    editing.check_room(len(layers) + sum(x.field != 0 for own in old for x in own.texassist.layers))
+    editing.check_room(len(layers) + sum(x.field != 0 for own in old for x in layers_of(own)))
     stack = editing.stack_over(objects, "Terrain")
     _clear_guesses(objects)
-    settings = stack.texassist
+    settings = settings_of(stack)
     editing.drop_layers(stack, {x.number for x in settings.layers if not x.field})
     for place, (given, (below, above)) in enumerate(zip(layers, holds, strict=True)):
         layer = editing.append_layer(
             stack, given.material, "COVER" if given.cover else "SHARE", given.mapping
         )
-        masks: dict[str, dict[str, Any]] = {}
-        if given.height is not None:
-            masks["Height"] = dict(zip(("Min", "Optimal", "Max"), given.height, strict=True))
-            masks["Height"] |= {"Hold Below": bool(below), "Hold Above": bool(above)}
-        if given.slope is not None:
-            masks["Slope"] = {"From": radians(given.slope[0]), "To": radians(given.slope[1])}
-        if given.facing is not None:
-            masks["Facing"] = {"Direction": given.facing}
-        if given.curvature is not None:
-            masks["Curvature"] = {"From": given.curvature[0], "To": given.curvature[1]}
-        if given.noise:
-            masks["Noise"] = {"Amount": given.noise}
-        for kind, sliders in masks.items():
-            editing.add_mask(layer, kind, relief, **sliders)
+        for mask, sliders in _sliders_of(given, hold_below=below, hold_above=above).items():
+            editing.add_mask(layer, mask, sliders, relief)
         settings.layers.move(len(settings.layers) - 1, place)
     settings.active_layer = 0
     editing.solve_stale_fields(stack)
@@ -133,6 +122,26 @@ def _lay(
     shown = objects[0].material_slots[main_slot(objects[0])].material
     shown.diffuse_color = layers[0].material.diffuse_color
     return shown
+
+
+def _sliders_of(given: TerrainLayer, *, hold_below: bool, hold_above: bool) -> dict[Mask, Sliders]:
+    sliders: dict[Mask, Sliders] = {}
+    if given.height is not None:
+        low, optimal, high = given.height
+        band: Sliders = {"Min": low, "Optimal": optimal, "Max": high}
+        sliders[masks.HEIGHT] = band | {
+            "Hold Below": bool(hold_below),
+            "Hold Above": bool(hold_above),
+        }
+    if given.slope is not None:
+        sliders[masks.SLOPE] = {"From": radians(given.slope[0]), "To": radians(given.slope[1])}
+    if given.facing is not None:
+        sliders[masks.FACING] = {"Direction": given.facing}
+    if given.curvature is not None:
+        sliders[masks.CURVATURE] = {"From": given.curvature[0], "To": given.curvature[1]}
+    if given.noise:
+        sliders[masks.NOISE] = {"Amount": given.noise}
+    return sliders
 
 
 def _clear_guesses(objects: Sequence[bpy.types.Object]) -> None:

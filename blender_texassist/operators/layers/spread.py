@@ -1,7 +1,5 @@
 """Operators on spreads and their sources."""
 
-from typing import Any
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from mathutils import Vector
@@ -10,15 +8,15 @@ from ...blender_io import stored
 from ...engine.errors import TexAssistError
 from ...engine.progress import drain
 from ...layers.kernels import SPREAD
+from ...layers.model import Field, field_of, members
 from ...layers.spread.presets import PRESETS
-from ...layers.stack import field_of, members
 from ...properties.layers import SOURCE_KINDS
 from ...runtime.windows import show_materials
 from ..base import InstantOperator
 from .stack import active_layer, chosen_objects, enter_vertex_paint, layered_object
 
 
-def _active_field() -> Any:
+def _active_field() -> Field:
     if (field := field_of(active_layer())) is None:
         raise TexAssistError("This layer does not spread. Pick one that does in the list.")
     return field

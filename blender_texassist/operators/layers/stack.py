@@ -1,17 +1,20 @@
 """Operators on a layer stack: terrain, the list of layers, their masks, and bakes."""
 
-from typing import Any
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
 from ...layers.kernels import BAKE, SPREAD
-from ...layers.stack import masks_of, members
-from ...properties.layers import MASK_KINDS
+from ...layers.masks import MASKS, as_listed, mask_named
+from ...layers.model import Layer, fields_of, layers_of, members, settings_of
+from ...layers.stack import masks_of
 from ...runtime.windows import show_materials
 from ..base import InstantOperator, SteppedOperator, counted, hand_over
+
+MASK_KINDS = [
+    (mask.name, mask.name, mask.description) for mask in as_listed(MASKS) if mask.is_optional
+]
 
 
 def layered_object(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -20,7 +23,7 @@ def layered_object(context: bpy.types.Context) -> bpy.types.Object | None:
     if obj is None or obj.texassist.stack is not None:
         return obj
     for stack in bpy.data.node_groups:
-        if any(x.object == obj for field in stack.texassist.fields for x in field.sources):
+        if any(x.object == obj for field in fields_of(stack) for x in field.sources):
             return next((x for x in context.scene.objects if x.texassist.stack == stack), obj)
     return obj
 
@@ -41,8 +44,8 @@ def active_stack() -> bpy.types.NodeTree:
     return stack_of(layered_object(bpy.context))
 
 
-def active_layer() -> Any:
-    if (layer := active_stack().texassist.active()) is None:
+def active_layer() -> Layer:
+    if (layer := settings_of(active_stack()).active()) is None:
         raise TexAssistError("There is no layer. Add one first.")
     return layer
 
@@ -101,7 +104,7 @@ class TEXASSIST_OT_remove_layer(InstantOperator):
 
         stack = active_stack()
         editing.drop_layers(stack, {active_layer().number})
-        if stack.texassist.layers:
+        if layers_of(stack):
             editing.rebuild(stack)
         else:
             editing.remove_layers(members(stack))
@@ -119,7 +122,7 @@ class TEXASSIST_OT_move_layer(InstantOperator):
     def act(self) -> str:
         from ...layers.editing import rebuild
 
-        settings = active_stack().texassist
+        settings = settings_of(active_stack())
         place = min(max(settings.active_layer + self.by, 0), len(settings.layers) - 1)
         settings.layers.move(settings.active_layer, place)
         settings.active_layer = place
@@ -139,8 +142,9 @@ class TEXASSIST_OT_add_mask(InstantOperator):
         from ...layers import editing
 
         layer = active_layer()
-        if self.kind not in masks_of(layer):
-            editing.add_mask(layer, self.kind)
+        mask = mask_named(self.kind)
+        if mask not in masks_of(layer):
+            editing.add_mask(layer, mask, {})
             editing.rebuild(layer.id_data)
         return ""
 
@@ -156,7 +160,7 @@ class TEXASSIST_OT_remove_mask(InstantOperator):
     def act(self) -> str:
         from ...layers.editing import remove_mask
 
-        remove_mask(active_layer(), self.kind)
+        remove_mask(active_layer(), mask_named(self.kind))
         return ""
 
 
@@ -190,7 +194,7 @@ class TEXASSIST_OT_refresh_layers(SteppedOperator):
     def work(self) -> Steps[str]:
         from ...layers.editing import refresh
 
-        if active_stack().texassist.fields:
+        if fields_of(active_stack()):
             yield from SPREAD.get_ready()
         yield from refresh(active_stack())
         return ""
