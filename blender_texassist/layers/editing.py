@@ -45,7 +45,7 @@ def stack_of(obj: bpy.types.Object | None) -> bpy.types.NodeTree:
 
 
 def stack_over(objects: Sequence[bpy.types.Object], name: str) -> bpy.types.NodeTree:
-    """One stack that these objects and no others have. It starts as one that they had."""
+    """Give these objects, and no others, one stack. It starts as one that they had."""
     stacks = list(dict.fromkeys(stack_of(obj) for obj in objects if obj.texassist.stack))
     spreading = [x for x in stacks if fields_of(x)]
     if len(spreading) > 1:
@@ -89,7 +89,7 @@ def append_layer(
     blend: str,
     mapping: str | None = None,
 ) -> Layer:
-    """Shows once the stack is rebuilt."""
+    """Add a layer on top. It shows once the stack is rebuilt."""
     settings = settings_of(stack)
     check_room(len(settings.layers) + 1)
     layer = settings.layers.add()
@@ -102,6 +102,7 @@ def append_layer(
 
 
 def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
+    """Make the stack's nodes, and its objects' materials and modifiers, match its layers."""
     objects = members(stack)
     has_uvs = any(obj.data.uv_layers for obj in all_evaluated(objects)) or not objects
     for layer in layers_of(stack):
@@ -122,6 +123,7 @@ def rebuild(stack: bpy.types.NodeTree, *, afresh: bool = False) -> None:
 
 
 def refresh(stack: bpy.types.NodeTree) -> Steps[None]:
+    """Solve every field, and rebuild with new copies of the materials."""
     for field in fields_of(stack):
         from .fields.solving import solve_field
 
@@ -130,7 +132,7 @@ def refresh(stack: bpy.types.NodeTree) -> Steps[None]:
 
 
 def solve_stale_fields(stack: bpy.types.NodeTree) -> None:
-    """An object that has just joined has no distances, which a shader would read as 0."""
+    """Solve the fields that no longer fit. A shader would read a newcomer's distances as 0."""
     for field in stale_fields(stack):
         from .fields.solving import solve_field
 
@@ -154,7 +156,7 @@ def remove_mask(layer: Layer, mask: Mask) -> None:
 
 
 def start_painting(layer: Layer) -> str:
-    """Returns the name of the colour attribute that overrides the layer's masks."""
+    """Add the colour attribute that overrides the layer's masks, and return its name."""
     name = stored.PAINT.format(layer.number)
     for obj in members(layer.id_data):
         paintable(obj.data, name, 0.0)
@@ -171,7 +173,7 @@ def paintable(mesh: bpy.types.Mesh, name: str, grey: float) -> None:
 
 
 def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
-    """With their paint, and the fields that no other layer spreads on."""
+    """Remove layers, with their paint and the fields that no other layer spreads on."""
     settings = settings_of(stack)
     objects = members(stack)
     for index in reversed([i for i, x in enumerate(settings.layers) if x.number in numbers]):
@@ -186,9 +188,12 @@ def drop_layers(stack: bpy.types.NodeTree, numbers: set[int]) -> None:
                 x.format(field.number) for x in (stored.DISTANCE, stored.FLOW, stored.ATLAS)
             ]
             markers += [source.object for source in field.sources]
-            images += [field.image] if field.image else []
+            if field.image:
+                images.append(field.image)
             settings.fields.remove(index)
-    carriers.discard(objects, carried + [stored.SOLVED_POSITION] * (not settings.fields))
+    if not settings.fields:
+        carried.append(stored.SOLVED_POSITION)
+    carriers.discard(objects, carried)
     _tidy(objects, markers)
     settings.active_layer = min(settings.active_layer, len(settings.layers) - 1)
     if images:
@@ -236,6 +241,7 @@ def remove_layers(objects: Sequence[bpy.types.Object]) -> int:
             obj.texassist.stack = None
         update_stand_ins(leaving)
         announce_materials_replaced()
-        bpy.data.batch_remove([stack] * (not stack.users))
+        if not stack.users:
+            bpy.data.node_groups.remove(stack)
         remove_unused_copies()
     return len(layered)

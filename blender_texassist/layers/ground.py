@@ -41,7 +41,7 @@ def prepare_ground(
 
 
 def _close_seams(tiles: Sequence[bpy.types.Object], *, bends: bool) -> None:
-    """A tile's border knows nothing of its neighbour, so each gets what it lacks of their mean."""
+    """Store what each tile's border lacks of the mean of the tiles that meet there."""
     from ..engine.terrain.seams import meeting_points, to_the_mean
 
     shapes = all_evaluated(tiles)

@@ -157,7 +157,7 @@ _LOOKS: dict[str, tuple[Callable[[Graph, Value, float], Inputs], tuple[float, fl
 
 
 def make_look(name: str, size: float, object_scale: float | None = None) -> bpy.types.Material:
-    """In world space, or with `object_scale` in object space, so that it moves with its object."""
+    """Make a preset's material: in world space, or with `object_scale` in its object's own."""
     formula, colour = _LOOKS[name]
     material = bpy.data.materials.new(name)
     material.diffuse_color = (*colour, 1.0)
@@ -173,12 +173,12 @@ def make_look(name: str, size: float, object_scale: float | None = None) -> bpy.
 
 
 def principled(material: bpy.types.Material) -> bpy.types.Node:
-    """Of a new material. Its name is in the language of the interface."""
+    """Find a new material's Principled BSDF, whose name is in the language of the interface."""
     return next(x for x in node_tree(material).nodes if x.type == "BSDF_PRINCIPLED")
 
 
 def plain_material(name: str, colour: Any) -> bpy.types.Material:
-    """`colour` is linear RGB, or an image."""
+    """Make a matt material of a linear RGB colour, or of an image."""
     material = bpy.data.materials.new(name)
     g = Graph(tree := node_tree(material))
     if isinstance(colour, bpy.types.Image):

@@ -29,7 +29,10 @@ Look = tuple[Value, Value]  # shader and displacement
 
 
 def mapped_group(material: bpy.types.Material, mapping: str, *, flows: bool) -> bpy.types.NodeTree:
-    """Where it is projected or flows, its inputs are Tile Size, Flow and Time."""
+    """Make a node group that shows a material with this mapping.
+
+    If it is projected or flows, its inputs are Tile Size, Flow and Time.
+    """
     inner = as_group(material)
     if mapping == "OWN" and not flows:
         return inner

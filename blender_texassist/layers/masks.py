@@ -53,6 +53,7 @@ def _angle(name: str, degrees: float, description: str) -> Port:
 
 
 def _chained(given: Value, weight: Value, miss: Value | float) -> dict[str, Value]:
+    """Multiply the chain's weight by `weight`, and add to its miss."""
     g = given.graph
     return {"Mask": given["Mask"] * g.vector(weight, 1.0, 1.0) + g.vector(0.0, miss, 0.0)}
 
@@ -62,7 +63,7 @@ def _jitter(given: Value) -> Value:
 
 
 def _within(given: Value, outside: Value, softness: Value) -> dict[str, Value]:
-    """Half the weight is left on the border of a range, where `outside` is 0."""
+    """Chain a soft range. Half the weight is left at its border, where `outside` is 0."""
     g = given.graph
     half = g.math("MAXIMUM", softness * 0.5, 1e-5)
     weight = 1.0 - g.smoothstep(outside, half * -1.0, half)
@@ -70,7 +71,7 @@ def _within(given: Value, outside: Value, softness: Value) -> dict[str, Value]:
 
 
 def _outside(value: Value, low: Value, high: Value, ends: tuple[float, float]) -> Value:
-    """A range that reaches an end of the scale has no border there."""
+    """Say how far a value is outside a range, which has no border at an end of the scale."""
     below = low - value - (low < ends[0] + 1e-4) * 100.0
     above = value - high - (high > ends[1] - 1e-4) * 100.0
     return value.graph.math("MAXIMUM", below, above)

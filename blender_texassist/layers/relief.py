@@ -29,7 +29,7 @@ class Relief(NamedTuple):
     heights: Floats  # of a sample of the vertices
 
     def level(self, share: float) -> float:
-        """Midway between this share of the range and the top of this share of the ground."""
+        """Return the height midway between this share of the range and this quantile of it."""
         span = self.highest - self.lowest
         if span < 0.004 * self.size:  # a plain, whose hills are yet to be sculpted
             return self.highest + 0.2 * self.size * share
@@ -45,7 +45,7 @@ def measure_relief(objects: Sequence[bpy.types.Object]) -> Relief:
 
 
 def slopes(obj: bpy.types.Object, normals: str) -> Floats:
-    """In radians, from an evaluated object's "vertex_normals" or "polygon_normals"."""
+    """Return radians of slope from an evaluated object's "vertex_normals" or "polygon_normals"."""
     mesh = obj.data
     matrix = matrix_of(obj)
     up = world_normals(getattr(mesh, normals), matrix)[:, 2]
@@ -53,7 +53,7 @@ def slopes(obj: bpy.types.Object, normals: str) -> Floats:
 
 
 def curvature_radius(objects: Sequence[bpy.types.Object], relief: Relief) -> float:
-    """That of the sharper ridges and hollows."""
+    """Measure the radius of the sharper ridges and hollows."""
     for obj in objects:
         carriers.keep_modifier(obj, stored.CURVATURE_GROUP, measure_curvature)
     bends = np.concatenate([read_curvatures(obj.data) for obj in all_evaluated(objects)])

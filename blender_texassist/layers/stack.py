@@ -87,7 +87,7 @@ def new_stack(name: str) -> bpy.types.NodeTree:
 
 
 def slider_node(layer: Layer, name: str) -> bpy.types.Node:
-    """`kind` is that of a mask, "Mapping" or "Blend". None where the layer has no such node."""
+    """Find a layer's node by the name of a mask, "Mapping" or "Blend". It may be missing."""
     return layer.id_data.nodes.get(f"{layer.number} {name}")
 
 
@@ -216,7 +216,7 @@ def isoline_node(tree: bpy.types.NodeTree) -> bpy.types.Node:
 
 
 def _wire_masks(layer: Layer, field: Value | None) -> tuple[list[bpy.types.Node], Value | None]:
-    """Returns its nodes from left to right. The last two are its look and its blend."""
+    """Chain a layer's masks. Return their nodes from left to right, and the end of the chain."""
     g = Graph(layer.id_data)
     masks = masks_of(layer)
     nodes = []
@@ -242,7 +242,7 @@ def _wire_masks(layer: Layer, field: Value | None) -> tuple[list[bpy.types.Node]
 
 
 def _wire_layer(layer: Layer, field: Value | None) -> list[bpy.types.Node]:
-    """Returns its nodes from left to right. The last two are its look and its blend."""
+    """Wire a layer, and return its nodes from left to right. The last two are look and blend."""
     g = Graph(layer.id_data)
     assert layer.material is not None
     nodes, chain = _wire_masks(layer, field)

@@ -20,7 +20,7 @@ _SOLVING_MODES = {"OBJECT", "POSE"}
 
 @dataclass
 class _Pending:
-    """By session_uid, since undo leaves Python's references dead."""
+    """What has yet to be solved. It holds session_uids, since undo leaves references dead."""
 
     stacks: set[int] = field(default_factory=set)  # whose fields may be stale
     dragged: set[int] = field(default_factory=set)  # objects that have moved since the last step

@@ -59,13 +59,9 @@ class TEXASSIST_OT_bake_stretch(SteppedOperator):
         )
         rest_frame = settings.chosen_rest_frame()
         folder = absolute(self.directory) if self.directory else None
-        return str(
-            (
-                yield from compensate_stretch(
-                    obj, settings.mask, range(first, last + 1), rest_frame, folder
-                )
-            )
-        )
+        frames = range(first, last + 1)
+        report = yield from compensate_stretch(obj, settings.mask, frames, rest_frame, folder)
+        return str(report)
 
 
 class TEXASSIST_OT_remove_stretch(InstantOperator):

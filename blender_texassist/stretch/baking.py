@@ -40,9 +40,10 @@ class StretchReport:
     strain_after: float
 
     def __str__(self) -> str:
+        frames = "frame" if self.baked == 1 else "frames"
         kept = f" and kept {self.reused}" if self.reused else ""
         return (
-            f"Baked {self.baked} frame{'s' * (self.baked != 1)}{kept} in {self.folder}. "
+            f"Baked {self.baked} {frames}{kept} in {self.folder}. "
             f"Strain went from {self.strain_before:.1%} to {self.strain_after:.1%}"
         )
 
@@ -132,7 +133,8 @@ def _bake(
     settings.mask = mask
     settings.folder = str(folder)
     settings.use_rest_frame = rest_frame is not None
-    settings.rest_frame = settings.rest_frame if rest_frame is None else rest_frame
+    if rest_frame is not None:
+        settings.rest_frame = rest_frame
     wire(obj, baked=list(images.values()))
     fresh = {frame for frame, is_fresh, _ in records if is_fresh}
     before, after, weight = np.sum([sums for _, _, sums in records], axis=0)
@@ -158,7 +160,8 @@ def _bake_atlas(
         yield Progress("Tracing the features", atlas / atlases)
         solver, checksum = rest.solver(number, mask)
         key = zlib.crc32(str(checksum).encode(), key)
-        solvers |= {number: solver} if solver else {}
+        if solver is not None:
+            solvers[number] = solver
     if not solvers:
         return []
     check_writable(writer.files.notes_folder)

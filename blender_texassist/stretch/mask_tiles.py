@@ -18,7 +18,10 @@ from ..engine.errors import TexAssistError
 
 
 class RigidMask:
-    """Grey is as stored in the file, so mid-grey means half in any colour space of bytes."""
+    """The image that says what is rigid.
+
+    Grey is as stored in the file, so mid-grey means half in any colour space of bytes.
+    """
 
     def __init__(self, image: bpy.types.Image) -> None:
         if not isinstance(image, bpy.types.Image):

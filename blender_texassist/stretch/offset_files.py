@@ -66,7 +66,10 @@ class FrameWriter:
     """Writes an object's frames to a sequence that no other object shows or has baked."""
 
     def __init__(self, obj: bpy.types.Object, owner: str, stem: Path, *, overwrite: bool) -> None:
-        """`stem` gains a number if need be. With `overwrite`, files without a note are replaced."""
+        """Choose the sequence: `stem`, with a number added if need be.
+
+        With `overwrite`, files without a note are replaced.
+        """
         self._owner = owner
         in_folder = (FrameFiles(stem.with_name(x.stem.name)) for x in _shown_sequences(obj))
         shown = [

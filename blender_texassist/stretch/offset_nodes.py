@@ -37,19 +37,16 @@ _REDDEST = 0.3
 
 @shared_group("Preview", Port("Geometry", "Geometry"), kind="Geometry")
 def viewport_flag(g: Graph, given: Value) -> dict[str, Value]:
-    """On a modifier that renders leave out, this keeps a preview out of them."""
+    """Mark a mesh as seen in the viewport. Renders leave its modifier out, and so the preview."""
     return {"Geometry": with_attribute(given, stored.IN_VIEWPORT, g.math("ADD", 1.0, 0.0), "FLOAT")}
 
 
 def _look_up(g: Graph, images: Sequence[bpy.types.Image], attribute: str) -> tuple[Value, Value]:
-    """The colour and the alpha of whichever atlas the face is in: the edges of the others are 0."""
+    """Read colour and alpha from whichever atlas a face is in. The edges of the others are 0."""
     layout = images[0][stored.OFFSETS]
     shift = g.vector(*layout["shift"]) if "shift" in layout else g.attribute(attribute)["Vector"]
-    place = g.node("UVMap", uv_map=layout["uv_map"]) * (*layout["scale"], 0.0) + shift * (
-        1.0,
-        1.0,
-        0.0,
-    )
+    scaled = g.node("UVMap", uv_map=layout["uv_map"]) * (*layout["scale"], 0.0)
+    place = scaled + shift * (1.0, 1.0, 0.0)
     total = None
     for image in images:
         atlas = place - (2.0 * image[stored.OFFSETS]["book"], 0.0, 0.0)
@@ -72,10 +69,9 @@ def offsets_group(
     *,
     shows_strain: bool,
 ) -> bpy.types.NodeTree:
-    outputs = [Port("Offset", "Vector"), Port("Twist")] + [
-        Port("Strain", "Shader"),
-        Port("Show Strain"),
-    ] * shows_strain
+    outputs = [Port("Offset", "Vector"), Port("Twist")]
+    if shows_strain:
+        outputs += [Port("Strain", "Shader"), Port("Show Strain")]
     tree = private_group(f"{name} offsets", (), outputs)
     tree[stored.OFFSETS] = {"uv_map": (preview or baked[0])[stored.OFFSETS]["uv_map"]}
     g = Graph(tree)

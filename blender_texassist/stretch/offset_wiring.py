@@ -24,7 +24,10 @@ def wire(
     baked: Sequence[bpy.types.Image] | None = None,
     preview: bpy.types.Image | None = None,
 ) -> None:
-    """Without `baked`, the bake that the object has stays. Without `preview`, that ends."""
+    """Make the object's materials read these offset images.
+
+    Without `baked`, the bake that the object has stays. Without `preview`, its preview ends.
+    """
     settings = stretch_settings(obj)
     had = [x.image for x in settings.baked if x.image]
     old = {*had, settings.preview_image} - {None}
@@ -38,7 +41,12 @@ def wire(
         settings.preview = "OFF"
     if flag := carriers.keep_modifier(obj, "Preview", viewport_flag if preview else None):
         flag.show_render = False
-    carriers.discard([obj], [stored.PAGE] * (not baked) + [stored.PREVIEW_PAGE] * (not preview))
+    unused = []
+    if not baked:
+        unused.append(stored.PAGE)
+    if preview is None:
+        unused.append(stored.PREVIEW_PAGE)
+    carriers.discard([obj], unused)
     shows_strain = settings.preview in {"BEFORE", "AFTER"}
     settings.offsets = (
         offsets_group(obj.name, baked, preview, shows_strain=shows_strain)
@@ -57,7 +65,10 @@ def end_preview(obj: bpy.types.Object) -> None:
 
 
 def remove_stretch(objects: Sequence[bpy.types.Object]) -> int:
-    """Count those that had any. The baked files stay, and a new bake makes use of them."""
+    """Take the offsets off the objects, and count those that had any.
+
+    The baked files stay, and a new bake makes use of them.
+    """
     wired = [obj for obj in objects if obj.texassist.stretch.offsets]
     for obj in wired:
         wire(obj, baked=[])

@@ -32,7 +32,7 @@ Strains = tuple[float, float]  # the mean over the features, before and after co
 
 
 def start_preview(obj: bpy.types.Object) -> Steps[Strains]:
-    """Also after a change to the mask, the mesh or the settings."""
+    """Prepare the preview from the mask, the mesh and the settings, and show the present pose."""
     settings = stretch_settings(obj)
     state.of(_Prepared).pop(obj.session_uid, None)
     editable_meshes([obj])
@@ -59,6 +59,7 @@ def start_preview(obj: bpy.types.Object) -> Steps[Strains]:
 
 
 def follow_pose(obj: bpy.types.Object) -> Steps[Strains]:
+    """Solve the present pose, and show it in the preview's image."""
     settings = obj.texassist.stretch
     if obj.session_uid not in state.of(_Prepared) or settings.preview_image is None:
         return (yield from start_preview(obj))

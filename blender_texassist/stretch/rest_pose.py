@@ -32,7 +32,10 @@ class _Layouts(dict[tuple[int, tuple[int, int], str], PageLayout]):
 
 class RestPose:
     def __init__(self, obj: bpy.types.Object, mask: bpy.types.Image, frame: int | None) -> None:
-        """Without a frame, it is the undeformed mesh, and the object's own scale is no stretch."""
+        """Read the mesh at the rest frame, and lay out its pages.
+
+        Without a frame, it is the undeformed mesh, and the object's own scale is no stretch.
+        """
         self._frame = frame
         mask_size = RigidMask(mask).size
         if frame is None:
@@ -67,7 +70,8 @@ class RestPose:
         self.arrangement = zlib.crc32(self._shifts.data, zlib.crc32(self.layout.scale().data))
 
     def _read(self, obj: bpy.types.Object, mesh: bpy.types.Mesh) -> None:
-        self._topology, self.points = topology(mesh), self._placed(obj, mesh)
+        self._topology = topology(mesh)
+        self.points = self._placed(obj, mesh)
         posed = evaluated(obj).data  # a modifier may be what makes the UVs
         if (uv_map := uv_map_name(posed)) is None:
             raise TexAssistError(f'"{obj.name}" has no UV map. Unwrap it first.')
@@ -90,7 +94,7 @@ class RestPose:
         return self._placed(obj, mesh)
 
     def solver(self, number: int, mask: RigidMask) -> tuple[Solver | None, int]:
-        """For a page, with a checksum of the mask there."""
+        """Return a page's solver, if anything there is rigid, and a checksum of the mask there."""
         page = self.layout.pages[number]
         greys = mask.under(page.tile, page.origin, page.size, self.layout.density)
         key = self.key, number, zlib.crc32(np.ascontiguousarray(greys).data, self.arrangement)

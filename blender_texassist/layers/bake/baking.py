@@ -50,7 +50,8 @@ def bake_into(
     kinds = [kind.upper() for kind in options.kinds]
     if unknown := set(kinds) - set(KINDS):
         raise TexAssistError(f"{unknown.pop()} is not one of the bakes: {', '.join(KINDS)}.")
-    for obj in objects if "ATTRIBUTE" in kinds else ():
+    to_colour = objects if "ATTRIBUTE" in kinds else []
+    for obj in to_colour:
         if topology(obj.data) != topology(evaluated(obj).data):
             raise TexAssistError(
                 f'Modifiers add geometry to "{obj.name}", which has nowhere to keep its colours. '
@@ -71,7 +72,7 @@ def bake_into(
             written += yield from job.run(outputs)
         for job in jobs:
             job.obj.texassist.bake_owner = job.owner
-    for obj in objects if "ATTRIBUTE" in kinds else ():
+    for obj in to_colour:
         write_values(obj.data, stored.BAKED_COLOUR, "CORNER", corner_colours(obj))
         colours = obj.data.color_attributes
         colours.active_color_name = stored.BAKED_COLOUR

@@ -32,7 +32,7 @@ def _unlit(material: bpy.types.Material | None) -> bpy.types.Material:
 
 @contextmanager
 def unlit_twin(evaluated: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    """Alone in the context's scene, selected, and emitting its colours."""
+    """Give a copy of the object that emits its colours, selected and alone in the scene."""
     with leaving_no_trace():
         mesh = bpy.data.meshes.new_from_object(
             evaluated,

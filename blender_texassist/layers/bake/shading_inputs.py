@@ -21,11 +21,11 @@ _LINEAR = {"Non-Color", "Linear Rec.709"}
 
 
 class NeedsRenderer(Exception):
-    """Says what only Cycles can work out."""
+    """Raised at something that only Cycles can work out. The message names it."""
 
 
 class _Pool:
-    """Blender writes straight into one flat array, since copying would take as long as shading."""
+    """One flat array that Blender fills in place, since copying would take as long as shading."""
 
     def __init__(self) -> None:
         self._fills: list[tuple[slice, Fill]] = []
@@ -48,7 +48,7 @@ class _Pool:
 
 class ShadingInputs:
     def __init__(self, mesh: bpy.types.Mesh, matrix: Floats, corners: Ints) -> None:
-        """`corners` (T, 3) are those of the triangles to shade."""
+        """Start with nothing gathered. `corners` (T, 3) are those of the triangles to shade."""
         self._corners = corners
         self.mesh = mesh
         self.matrix = matrix
@@ -66,7 +66,9 @@ class ShadingInputs:
         for part in range(min(width, 3)):
             number = _number(self._columns, (first + part, width, on))
             parts.append(self.formulas.make(Op.VARYING, detail=number))
-        return parts + [self.formulas.constant(0.0)] * (width == 2)
+        if width == 2:  # a UV reads as a vector
+            parts.append(self.formulas.constant(0.0))
+        return parts
 
     def attribute(self, name: str) -> list[Formula]:
         attribute = self.mesh.attributes.get(name)

@@ -39,7 +39,7 @@ Shading = Callable[[bpy.types.Material | None, ShadingInputs], Sequence[Formula]
 
 class Picture(NamedTuple):
     name: str
-    kind: str  # as in scene.images.new_image()
+    kind: str  # as in blender_io.images.new_image()
     channels: Sequence[str]
     shading: Shading  # four formulas for the faces of a material
     blank: tuple[float, ...]  # where there are no faces
@@ -58,7 +58,7 @@ def colour_picture() -> Picture:
 
 
 def splat_pictures(stack: bpy.types.NodeTree) -> list[Picture]:
-    """A channel for each material. Over all the pictures, each texel's sum to exactly 255."""
+    """Plan the splat maps: a channel for each material, summing to exactly 255 in each texel."""
     layers = [(layer, layer.material.name_full) for layer in shown_layers(stack) if layer.material]
     names = list(dict.fromkeys(name for _, name in layers))
     if not hides_the_ground(stack):
@@ -119,7 +119,10 @@ def _shade_faces(
     covering: Ints,
     out: Floats,
 ) -> None:
-    """`corners` and `faces` are those of the triangles that `covering` numbers."""
+    """Shade the covered texels into `out`, each with the material of its face.
+
+    `corners` and `faces` are those of the triangles that `covering` numbers.
+    """
     slots = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
     inputs = ShadingInputs(obj.data, matrix_of(obj), corners)
     materials = list(dict.fromkeys(slots))
@@ -190,7 +193,7 @@ class Canvas:
         return {udim_number(square): [square] for square in sorted(squares, key=udim_number)}
 
     def paint(self, picture: Picture, squares: Sequence[Square], margin: int) -> Floats:
-        """Later squares lie over earlier ones."""
+        """Return a picture's pixels. Later UV squares lie over earlier ones."""
         pixels = np.empty((self.size, self.size, 4), np.float32)
         covered = None
         for square in squares:
@@ -214,7 +217,7 @@ class Canvas:
 
 
 def corner_colours(obj: bpy.types.Object) -> Floats:
-    """(C, 4) linear. Each corner is shaded as a texel of its own."""
+    """Return the (C, 4) linear colours of the corners, each shaded as a texel of its own."""
     obj = evaluated(obj)
     count = len(obj.data.loops)
     numbers = np.arange(count, dtype=np.int32)

@@ -7,7 +7,7 @@ from ...blender_io.nodes.rerouting import input_of, replace_output, rewire
 
 
 def colour_input(node: bpy.types.Node) -> bpy.types.NodeSocket | None:
-    """None unless the node is a shader with a colour of its own."""
+    """Return a shader node's colour socket, or None for any other node."""
     if node.type == "GROUP" or not node.outputs or node.outputs[0].type != "SHADER":
         return None
     return next((x for x in node.inputs if x.type == "RGBA" and x.enabled), None)

@@ -110,7 +110,8 @@ def _prepare(field: Field, objects: Sequence[bpy.types.Object]) -> _Prepared:
     key = 0
     name = (field.id_data.session_uid, field.number)
     for array in arrays:
-        key = key if array is None else zlib.crc32(array.data, key)
+        if array is not None:
+            key = zlib.crc32(array.data, key)
     kept = state.of(_PreparedFields)
     if name not in kept or kept[name].key != key:
         live = {(x.session_uid, y.number) for x in bpy.data.node_groups for y in fields_of(x)}
@@ -126,7 +127,10 @@ def _prepare(field: Field, objects: Sequence[bpy.types.Object]) -> _Prepared:
 
 
 def solve_field(field: Field) -> Steps[str]:
-    """Precisely. Returns what is wrong with a source, if anything; the others still spread."""
+    """Measure a field's distances with the precise solver, and store them.
+
+    Return what is wrong with a source, if anything. The other sources still spread.
+    """
     objects = members(field.id_data)
     yield Progress("Preparing the surface")
     prepared = _prepare(field, objects)
@@ -148,7 +152,10 @@ def solve_field(field: Field) -> Steps[str]:
 
 
 def follow_drag(stack: bpy.types.NodeTree, moved: set[int]) -> None:
-    """Quickly, and only the distances that show, for the sources among these session_uids."""
+    """Update the fields of the sources among the `moved` session_uids, with the quick solver.
+
+    Only the distances that show are measured.
+    """
     objects = members(stack)
     if not objects or any(obj.session_uid in moved for obj in objects):
         return  # a changed surface takes too long to prepare, and waits for the release
@@ -226,7 +233,8 @@ def _store(
         first_vertex = own.stop
         first_corner = first_corner + corners
     carriers.store(stores)
-    carriers.discard(objects if refined.atlas is None else (), [atlas])
+    if refined.atlas is None:
+        carriers.discard(objects, [atlas])
     old = field.image
     if refined.texels is None:
         field.image = None
@@ -239,4 +247,5 @@ def _store(
         field.image.pack()
     if field.image != old:
         rewire_stack(field.id_data)
-        bpy.data.batch_remove([old] if old and not old.users else [])
+        if old and not old.users:
+            bpy.data.images.remove(old)

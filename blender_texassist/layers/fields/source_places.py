@@ -30,7 +30,7 @@ def along_segments(segments: Floats, spacing: float) -> Floats:
 
 
 def curve_segments(obj: bpy.types.Object) -> Floats:
-    """(N, 2, 3) in the world. Of a curve it is the bare line, with no bevel or fill."""
+    """Return (N, 2, 3) segments in the world: of a curve, its bare line without bevel or fill."""
     if obj.type != "CURVE":
         return _as_mesh(evaluated(obj), edge_vertices)
     line = bpy.data.objects.new("Line", obj.data.copy())
@@ -47,7 +47,7 @@ def curve_segments(obj: bpy.types.Object) -> Floats:
 
 
 def world_triangles(obj: bpy.types.Object, faces: Bools | None = None) -> Floats:
-    """(T, 3, 3), of these faces of an evaluated object or of all; none without a surface."""
+    """Return the (T, 3, 3) triangles of these faces of an evaluated object, or of all."""
 
     def vertices_of(mesh: bpy.types.Mesh) -> Ints:
         corners, face = triangle_corners(mesh)
@@ -70,7 +70,7 @@ def _as_mesh(obj: bpy.types.Object, vertices_of: Callable[[bpy.types.Mesh], Ints
 
 
 def selection_of(mesh: bpy.types.Mesh) -> dict[str, Bools]:
-    """For each domain. The mesh must not be in Edit Mode."""
+    """Read what is selected in each domain. The mesh must not be in Edit Mode."""
     chosen = {}
     for domain, items in (("POINT", mesh.vertices), ("EDGE", mesh.edges), ("FACE", mesh.polygons)):
         chosen[domain] = np.zeros(len(items), np.bool_)
@@ -79,7 +79,10 @@ def selection_of(mesh: bpy.types.Mesh) -> dict[str, Bools]:
 
 
 def mark_selection(mesh: bpy.types.Mesh, number: int) -> None:
-    """As real numbers, which modifiers blend, so that only what comes from a marked part is 1."""
+    """Store the selection as attributes.
+
+    They are real numbers, which modifiers blend, so only what comes from a marked part is 1.
+    """
     for domain, chosen in selection_of(mesh).items():
         if chosen.any():
             write_values(

@@ -84,7 +84,7 @@ def source_origins(
 
 
 def _faces_with(obj: bpy.types.Object, material: bpy.types.Material) -> Bools:
-    """Of an evaluated object."""
+    """Find the faces of an evaluated object that have this material."""
     slots = ObjectModeFaces(obj.data).read(stored.SLOT)
     return np.array([x == material for x in own_materials(obj.original)]).take(slots, mode="clip")
 
@@ -95,7 +95,7 @@ def _loose_parts_with(
     refined: RefinedMesh,
     gap: float,
 ) -> list[Origins]:
-    """Bolts are often objects or shells of their own, and rust starts where they touch."""
+    """Find where faces with this material touch the surface, as the bolts of a rusty plate do."""
     chosen = set(objects)
     meshes = (x for x in bpy.context.scene.objects if x.type == "MESH")
     users = [x for x in meshes if material in own_materials(x) and (x in chosen or x.visible_get())]

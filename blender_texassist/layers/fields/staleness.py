@@ -23,7 +23,7 @@ class _Shown(dict[tuple[int, int], str]):
 
 
 def is_in_scene(obj: bpy.types.Object | None) -> bool:
-    """A deleted object lives on for as long as a source points at it."""
+    """Say whether an object is there. A deleted one lives on while a source points at it."""
     return obj is not None and bpy.context.scene.objects.get(obj.name) == obj
 
 
@@ -36,18 +36,23 @@ def note_solved(field: Field, checksum: str) -> None:
 
 
 def stale_fields(stack: bpy.types.NodeTree) -> list[Field]:
+    """List the fields whose stored distances or image no longer fit the scene."""
     objects = members(stack)
-    return [
-        x
-        for x in (fields_of(stack) if objects else ())
-        if not checksum_of(x, objects)
-        == x.solved_for
-        == state.of(_Shown).get((stack.session_uid, x.number), x.solved_for)
-    ]
+    if not objects:
+        return []
+    return [field for field in fields_of(stack) if _is_stale(field, objects)]
+
+
+def _is_stale(field: Field, objects: Sequence[bpy.types.Object]) -> bool:
+    shown = state.of(_Shown).get((field.id_data.session_uid, field.number), field.solved_for)
+    return field.solved_for != shown or field.solved_for != checksum_of(field, objects)
 
 
 def checksum_of(field: Field, objects: Sequence[bpy.types.Object]) -> str:
-    """Posing, and moving everything together, leave it as it is: a front stays on its surface."""
+    """Sum up all that a field's distances depend on.
+
+    Posing, and moving everything together, leave it as it is: a front stays on its surface.
+    """
     first = matrix_of(objects[0])
     to_first = np.linalg.pinv(first)
     sources = source_objects(field)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Front(NamedTuple):
-    look: str  # of nodes/looks.py
+    look: str  # of layers/looks.py
     reach: float  # as a share of the spread's
     softness: float = 0.02  # as a share of the object's size, like `bays`
     noise: float = 0.5

@@ -102,7 +102,7 @@ def blank_source(field: Field, kind: str) -> Source:
 
 
 def attach_source(field: Field, given: Given) -> Source:
-    """Shows once the field is solved."""
+    """Add a source to a field. It shows once the field is solved."""
     objects = members(field.id_data)
     source = blank_source(field, kind := _kind_of(given, objects))
     if kind == "MATERIAL":
@@ -121,7 +121,7 @@ def attach_source(field: Field, given: Given) -> Source:
 def add_front(
     field: Field, material: bpy.types.Material | None, front: Front, reach: float, size: float
 ) -> Layer:
-    """Shows once the stack is rebuilt."""
+    """Add a layer that spreads on a field. It shows once the stack is rebuilt."""
     layer = editing.append_layer(field.id_data, material, "COVER")
     layer.field = field.number
     layer.flows = front.flows
@@ -134,7 +134,7 @@ def add_front(
 
 
 def add_next_front(field: Field, material: bpy.types.Material | None) -> None:
-    """Some way behind the last front of the field."""
+    """Add a front some way behind the field's last one."""
     stack = field.id_data
     size = measure_relief(members(stack)).size
     fronts = [masks_of(x).get(SPREAD) for x in layers_of(stack) if x.field == field.number]
@@ -167,7 +167,7 @@ def _with_their_stack(objects: Sequence[bpy.types.Object], room: int) -> list[bp
 def _solved_field(
     objects: Sequence[bpy.types.Object], sources: Sequence[Given], name: str, gap: float
 ) -> Field:
-    """If a source reaches nothing, all is put back as it was."""
+    """Add a field and solve it. If a source reaches nothing, all is put back as it was."""
     newcomers = [obj for obj in objects if not obj.texassist.stack]
     stack = editing.stack_over(objects, "Spread")
     field = fields_of(stack).add()
@@ -196,7 +196,7 @@ def add_spread(
     reach: float | None = None,
     gap: float = 0.0,
 ) -> Spread:
-    """`look` is a material or the name of a preset."""
+    """Spread `look`, a material or the name of a preset, over the objects from the sources."""
     preset = _preset_for(look)
     sources = list(sources)
     if not sources:

@@ -20,7 +20,7 @@ _NO_DATA = -9999  # and below, in elevation files
 
 
 def _heights(path: Path) -> Floats:
-    """With row 0 in the south. An array's first row is the north edge, as a picture's is."""
+    """Read heights, with row 0 in the south. In a file, the first row is the north edge."""
     if path.suffix.lower() in PICTURES:
         with removed_after(load_image(path, is_data=True)) as image:
             return pixels_of(image)[..., 0]
@@ -38,7 +38,10 @@ def _heights(path: Path) -> Floats:
 
 
 def open_height_map(path: Path, cell: float | None, z_scale: float | None) -> float:
-    """Into a new file. Returns the width of a cell: by default, one that gives it usual slopes."""
+    """Start a new file with the height map as a mesh, and return the width of a cell.
+
+    By default, that is one that gives the terrain usual slopes.
+    """
     start_empty()
     heights = _heights(path).astype(np.float64)
     heights[heights <= _NO_DATA] = np.nan

@@ -80,7 +80,7 @@ def _check(layer: TerrainLayer) -> None:
 def add_terrain(
     objects: Sequence[bpy.types.Object], layers: Sequence[TerrainLayer] | None
 ) -> bpy.types.Material:
-    """Replaces any terrain layers that the objects had, and keeps what spreads over them."""
+    """Replace the objects' terrain layers, and keep what spreads over them."""
     objects = editable_meshes(objects)
     relief = measure_relief(objects)
     layers = _grass_rock_and_snow(objects, relief) if layers is None else list(layers)
@@ -145,7 +145,7 @@ def _sliders_of(given: TerrainLayer, *, hold_below: bool, hold_above: bool) -> d
 
 
 def _clear_guesses(objects: Sequence[bpy.types.Object]) -> None:
-    """Or they would stay in view as patches, as the artist's own materials do."""
+    """Clear the objects' guesses, which would stay in view as the artist's own materials do."""
     if guessed := [obj for obj in objects if stored.GUESS in obj.data.attributes]:
         from ...materials.decisions import clear_guesses
 

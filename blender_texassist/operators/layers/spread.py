@@ -23,32 +23,36 @@ def _active_field() -> Field:
 
 
 def _first_place(objects: list[bpy.types.Object]) -> Vector:
-    """The 3D cursor if it is on a mesh, else the middle of the view, else nearest the cursor."""
-    context = bpy.context
-    found = []
-    cursor = context.scene.cursor.location
-    view = getattr(context.space_data, "region_3d", None)
-    for obj in (x for x in objects if x.type == "MESH" and x.data.polygons):
+    """Choose the 3D cursor if it is on a mesh, else the middle of the view, else the nearest."""
+    cursor = bpy.context.scene.cursor.location
+    view = getattr(bpy.context.space_data, "region_3d", None)
+    # Each holds pairs of a distance and a place in the world.
+    at_cursor: list[tuple[float, Vector]] = []
+    in_view: list[tuple[float, Vector]] = []
+    elsewhere: list[tuple[float, Vector]] = []
+    for obj in objects:
+        if obj.type != "MESH" or not obj.data.polygons:
+            continue
         to_local = obj.matrix_world.inverted_safe()
-        is_found, place, *_ = obj.closest_point_on_mesh(to_local @ cursor)
+        is_found, local, *_ = obj.closest_point_on_mesh(to_local @ cursor)
         if is_found:
-            away = (obj.matrix_world @ place - cursor).length
-            found.append(
-                (0 if away < 0.01 * obj.dimensions.length else 2, away, obj.matrix_world @ place)
-            )
+            place = obj.matrix_world @ local
+            away = (place - cursor).length
+            found = at_cursor if away < 0.01 * obj.dimensions.length else elsewhere
+            found.append((away, place))
         if view is not None:
             eye = view.view_matrix.inverted()
-            is_hit, place, *_ = obj.ray_cast(
-                to_local @ eye.translation, (to_local @ eye).to_3x3() @ Vector((0, 0, -1))
-            )
-            found += [
-                (1, (obj.matrix_world @ place - eye.translation).length, obj.matrix_world @ place)
-            ] * is_hit
-    return min(found, key=lambda x: x[:2])[2] if found else cursor
+            forward = (to_local @ eye).to_3x3() @ Vector((0, 0, -1))
+            is_hit, local, *_ = obj.ray_cast(to_local @ eye.translation, forward)
+            if is_hit:
+                place = obj.matrix_world @ local
+                in_view.append(((place - eye.translation).length, place))
+    candidates = at_cursor or in_view or elsewhere
+    return min(candidates, key=lambda pair: pair[0])[1] if candidates else cursor
 
 
 def _take_hold_of(obj: bpy.types.Object | None) -> None:
-    """So that G drags it at once."""
+    """Select only this object, so that G drags it at once."""
     if obj is not None and bpy.context.mode == "OBJECT" and obj.visible_get():
         for other in bpy.context.selected_objects:
             other.select_set(False)
