@@ -28,7 +28,7 @@ class Level:
 
     @cached_property
     def surface_area(self) -> Floats:
-        return np.bincount(self.surface, self.area)
+        return np.bincount(self.surface, self.area).astype(np.float64)
 
     def share(self, faces: Bools, among: Bools | None = None) -> float:
         area = self.area if among is None else self.area * among

@@ -59,7 +59,7 @@ def split(level: Level, count: int) -> list[tuple[Ints, Blockout]]:
         group = groups.pop(0)
         group = group[np.argsort(centre[group, np.argmax(np.ptp(centre[group], axis=0))])]
         groups += np.array_split(group, 2)
-    pieces = []
+    pieces: list[tuple[Ints, Blockout]] = []
     for group in groups:
         faces = np.flatnonzero(np.isin(level.surface, group))
         used, triangles = np.unique(level.triangles[faces], return_inverse=True)

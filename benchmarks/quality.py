@@ -16,6 +16,7 @@ from blender_texassist import api
 from blender_texassist.engine.arrays import Bools
 from blender_texassist.properties.preferences import preferences
 
+from .calibration import print_calibration
 from .levels import Level, load_levels
 from .scenes import FORMS, Blockout, empty_scene
 
@@ -149,14 +150,7 @@ def main() -> None:
         print(f"{level.name:32}" + "".join(f"{value:11.1f}" for value in rows[-1]), flush=True)
     print(f"{'mean':32}" + "".join(f"{value:11.1f}" for value in np.mean(rows, axis=0)))
     print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
-    if sampled:
-        confidence, right = np.array(sampled).T
-        for low, high in zip(
-            (0, 0.3, 0.5, 0.7, 0.85, 0.95), (0.3, 0.5, 0.7, 0.85, 0.95, 1.01), strict=True
-        ):
-            if (inside := (confidence >= low) & (confidence < high)).any():
-                shown, seen = confidence[inside].mean(), right[inside].mean()
-                print(f"shown at {shown:.0%}: {seen:.0%} right, of {inside.sum()}")
+    print_calibration(sampled)
 
 
 if __name__ == "__main__":

@@ -21,13 +21,11 @@ import numba
 import numpy as np
 
 from blender_texassist import api
-from blender_texassist.blender_io.meshes.bvh import BvhCaster
 from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.assign.paper.probes import Probes, ProbeSettings, sample_probes
 from blender_texassist.engine.geometry.rays import CasterFactory, EmbreeCaster
 from blender_texassist.engine.progress import drain
 from blender_texassist.materials.current import current_session, forget_sessions
-from blender_texassist.properties.preferences import preferences
 
 from .levels import Level, load_levels
 from .quality import play
@@ -136,22 +134,6 @@ def analysis(levels: list[Level]) -> None:
             report(f"Analysis, {level.name}", ours, seconds(recipe), "the paper's recipe on Embree")
 
 
-def bvhtree(levels: list[Level]) -> None:
-    empty_scene()
-    Blockout(level := assemble(levels, 8000))
-    preferences().rays = "BVHTREE"
-    ours = seconds(analyse_afresh, 3)
-    preferences().rays = "EMBREE"
-    recipe = papers_recipe(BvhCaster)
-    with one_thread():
-        report(
-            f"Analysis on BVHTree, {level.name}",
-            ours,
-            seconds(recipe),
-            "the paper's recipe on BVHTree",
-        )
-
-
 def click(levels: list[Level]) -> None:
     level, times = assemble(levels, 8000), []
     for method in ("LEARNED", "PAPER"):
@@ -202,7 +184,7 @@ def scale(levels: list[Level]) -> None:
     print(f"  a click {again * 1e3:.0f} ms, {again / base[1]:.1f}x; peak memory {memory:.2f} GB")
 
 
-BENCHMARKS = {work.__name__: work for work in (analysis, bvhtree, click, transfer, scale)}
+BENCHMARKS = {work.__name__: work for work in (analysis, click, transfer, scale)}
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ from .layers.spread import distances, spreads
 from .layers.spread.spreads import Spread
 from .layers.terrain import terrains
 from .layers.terrain.terrains import TerrainLayer
-from .materials import decisions, propagation, selection, suggestions
+from .materials import decisions, placeholders, propagation, selection, suggestions
 from .materials.library import styles
 from .materials.live import updating
 from .materials.report import Report
@@ -47,6 +47,7 @@ __all__ = [
     "compensate_stretch",
     "confirm",
     "fit_terrain",
+    "make_placeholders",
     "next_question",
     "propagate",
     "rank",
@@ -82,9 +83,9 @@ def _listed(objects: Objects) -> list[bpy.types.Object] | None:
 
 @_call()
 def analyze(objects: Objects = None) -> int:
-    """Do the work that depends only on geometry, and return the number of surfaces.
+    """Do the work that does not depend on the examples, and return the number of surfaces.
 
-    The result is kept until the geometry changes.
+    The result is kept until the geometry, a name or a placeholder changes.
     """
     return drain(propagation.analyze(_listed(objects)))
 
@@ -131,6 +132,14 @@ def confirm(objects: Objects = None, faces: Iterable[int] | None = None) -> int:
     count = decisions.confirm(session, selection.named_faces(session.survey, listed, faces))
     updating.follow_up(set())
     return count
+
+
+@_call()
+def make_placeholders(objects: Objects = None) -> list[bpy.types.Material]:
+    """Mark the objects' flat-coloured materials as placeholders, and return them."""
+    marked = placeholders.make_placeholders(_listed(objects))
+    updating.follow_up(None)
+    return marked
 
 
 @_call()

@@ -62,6 +62,25 @@ def _is_untouched_default(material: bpy.types.Material) -> bool:
     return all(_value(inputs[name].default_value) == stock for name, stock in _STOCK_INPUTS.items())
 
 
+def is_flat_colour(material: bpy.types.Material) -> bool:
+    """Say whether a material is one shader with no texture, as importers make for a colour."""
+    tree = material.node_tree
+    if tree is None:
+        return True
+    # Importers leave nodes that lead nowhere, and FBX's adds a Normal Map with no image.
+    return all(link.from_node.type.startswith(("BSDF_", "NORMAL_MAP")) for link in tree.links)
+
+
+def base_colour(material: bpy.types.Material) -> tuple[float, ...]:
+    """The colour set in its Principled node or, where that is untouched, for the viewport."""
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    for node in (node for node in nodes if node.type == "BSDF_PRINCIPLED"):
+        colour = node.inputs["Base Color"].default_value
+        if _value(colour) != _STOCK_INPUTS["Base Color"]:
+            return tuple(colour[:3])
+    return tuple(material.diffuse_color[:3])
+
+
 def image_identity(image: bpy.types.Image) -> Hashable:
     space = image.colorspace_settings.name
     if image.packed_file is not None:

@@ -17,6 +17,8 @@ GUESS = ".texassist_guess"  # the stamp of the material that was guessed
 ORIGIN = ".texassist_origin"  # the slot that a guessed face had before
 FLAGS = ".texassist_flags"
 REJECTED = ".texassist_rejected"  # the stamp of the materials that the artist turned down
+PLACEHOLDER = ".texassist_placeholder"  # the stamp of the placeholder that a face came with
+OBJECT = ".texassist_object"  # in a style file: its place in the list of names
 MADE_UV = ".texassist_made_uv"  # a checksum of the UVs that TexAssist made
 STEP = ".texassist_step"  # which Edit Mode undo step this is; means nothing once saved
 

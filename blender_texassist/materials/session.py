@@ -9,7 +9,7 @@ import numpy as np
 from ..engine.arrays import Bools, Ints
 from ..engine.assign.analysis import Analysis, analyse
 from ..engine.assign.faces import Choice, choose, find_examples
-from ..engine.assign.ranking import Examples, Lesson, Ranker, Ranking
+from ..engine.assign.ranking import Examples, Ranker, Ranking, SourceExamples
 from ..engine.progress import Progress, Steps
 from .faces.palette import Palette, make_palette
 from .faces.survey import Survey
@@ -40,7 +40,7 @@ class Session:
         self.solution: Solution | None = None
         self.last_changed: Bools = np.zeros(0, np.bool_)  # the faces that the last write changed
         self.revision = 0  # counts the changes that panels and overlays should show
-        self._analysis: tuple[int, Analysis] | None = None
+        self._analysis: tuple[tuple[int, int], Analysis] | None = None
         self._ranked: tuple[Any, Ranking] | None = None
         self._scene_uvs: SceneUvs | None = None
         self._sources: list[SourceScene] = []
@@ -49,7 +49,7 @@ class Session:
     @property
     def analysis(self) -> Analysis | None:
         """The analysis of the geometry that was last surveyed, or None if there is none yet."""
-        if self._analysis is None or self._analysis[0] != self.survey.geometry_version:
+        if self._analysis is None or self._analysis[0] != self.survey.version:
             return None
         return self._analysis[1]
 
@@ -72,9 +72,9 @@ class Session:
     def analyse(self, options: Options) -> Steps[Analysis]:
         """Find and describe the surfaces of the scene as read() found it, and of its sources."""
         if (analysis := self.analysis) is None:
-            version = self.survey.geometry_version
+            version = self.survey.version
             yield Progress("Finding surfaces")
-            analysis = yield from analyse(*self.survey.soup(), options.method.caster)
+            analysis = yield from analyse(*self.survey.soup())
             self._analysis = version, analysis
         teachers = []
         reference = None
@@ -100,9 +100,9 @@ class Session:
         teachers = [
             (*x, palette.label[codes]) for x, codes in zip(self._teachers, borrowed, strict=True)
         ]
-        lessons = [source.lesson(description, labels) for source, description, labels in teachers]
+        sources = [source.examples(description, labels) for source, description, labels in teachers]
         ranker = analysis.ranker(options.matching)
-        ranking = yield from self._rank(ranker, examples, len(palette.code), lessons)
+        ranking = yield from self._rank(ranker, examples, len(palette.code), sources)
 
         count = len(label)
         densities = dict[int, float]()
@@ -111,12 +111,14 @@ class Session:
             leader = np.arange(count, dtype=np.int32) if options.vary_copies else survey.leader
             choice = choose(analysis.faces, label, examples, ranking, leader, unwanted)
         for source, _, labels in teachers:
-            beneath = source.same_model_labels(analysis, options.method, count)
+            beneath = source.same_model_labels(analysis, count)
             known = (beneath >= 0) & (survey.rejected == 0)
             choice.material[known] = labels[beneath[known]]
             choice.confidence[known] = 1.0
             theirs = zip(labels.tolist(), source.densities(analysis.layout), strict=True)
             densities |= {number: density for number, density in theirs if density}
+        for values in choice:
+            values[analysis.slivers.face] = values[analysis.slivers.neighbour]
         choice.material[choice.confidence < options.threshold] = -1
         target = standing.guess | palette.blank.take(survey.code)
         target &= ~survey.locked & ~standing.held
@@ -127,15 +129,15 @@ class Session:
         return self.solution
 
     def _rank(
-        self, ranker: Ranker, examples: Examples, materials: int, lessons: list[Lesson[Any]]
+        self, ranker: Ranker, examples: Examples, materials: int, sources: list[SourceExamples[Any]]
     ) -> Steps[Ranking | None]:
-        taught = [examples, *(lesson.examples for lesson in lessons)]
+        taught = [examples, *(source.examples for source in sources)]
         if not any(len(x.surface) for x in taught):
             return None
         key = ranker, materials, self._teachers, [x.tobytes() for each in taught for x in each]
         if self._ranked is None or self._ranked[0] != key:
             self._ranked = None  # an abandoned ranking leaves the ranker between two states
-            self._ranked = key, (yield from ranker.rank(examples, materials, lessons))
+            self._ranked = key, (yield from ranker.rank(examples, materials, sources))
         return self._ranked[1]
 
     def _unwanted(self, palette: Palette) -> dict[frozenset[int], Bools]:

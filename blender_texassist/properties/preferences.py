@@ -11,6 +11,7 @@ class Preferences(bpy.types.AddonPreferences):
 
     rays: EnumProperty(
         name="Rays",
+        description="What casts the rays of the Paper method",
         items=(
             ("EMBREE", "Embree", "About ten times faster. Where it is missing, BVHTree is used", 0),
             ("BVHTREE", "BVHTree", "Blender's own ray caster", 1),

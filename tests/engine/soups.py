@@ -3,7 +3,10 @@
 import numpy as np
 
 from blender_texassist.engine.assign.layout import Soup, lay_out
-from blender_texassist.engine.geometry.rays import EmbreeCaster
+from blender_texassist.engine.assign.learned.description.descriptors import describe
+from blender_texassist.engine.assign.learned.description.parts import describe_parts
+from blender_texassist.engine.assign.learned.model import shipped_weights
+from blender_texassist.engine.assign.learned.scene import prepare
 from blender_texassist.engine.progress import drain
 
 
@@ -58,4 +61,10 @@ def layout_of(pieces, *, given=True):
         np.zeros(count, np.int32),
         surface if given else np.full(count, -1),
     )
-    return drain(lay_out(soup, EmbreeCaster))
+    return drain(lay_out(soup))
+
+
+def learned_scene(layout):
+    descriptors = drain(describe(layout))
+    parts = describe_parts(descriptors, layout.cues)
+    return drain(prepare(descriptors, parts, shipped_weights()))

@@ -2,19 +2,21 @@ import numpy as np
 import pytest
 
 from blender_texassist.engine.assign.learned import model, networks, pairs
-from blender_texassist.engine.assign.learned.contacts import find_contacts
-from blender_texassist.engine.assign.learned.descriptors import describe
+from blender_texassist.engine.assign.learned.columns import Columns
+from blender_texassist.engine.assign.learned.description.contacts import find_contacts
+from blender_texassist.engine.assign.learned.description.descriptors import FEATURES
 from blender_texassist.engine.assign.learned.evidence import pair_scores
 from blender_texassist.engine.assign.learned.ranker import LearnedRanker
-from blender_texassist.engine.assign.learned.scene import prepare
+from blender_texassist.engine.assign.learned.scene import relate_parts
 from blender_texassist.engine.assign.ranking import Examples
-from blender_texassist.engine.geometry.rays import EmbreeCaster
+from blender_texassist.engine.errors import TexAssistError
+from blender_texassist.engine.geometry.boxtree import build_tree
 from blender_texassist.engine.progress import drain
-from tests.engine.soups import layout_of, quad, town
+from tests.engine.soups import layout_of, learned_scene, quad, town
 
 
 def scene_of(pieces):
-    return drain(prepare(drain(describe(layout_of(pieces), EmbreeCaster)), model.shipped_weights()))
+    return learned_scene(layout_of(pieces))
 
 
 def rank(ranker, examples):
@@ -29,11 +31,25 @@ def test_the_weights_are_under_a_megabyte():
     assert model.WEIGHTS_FILE.stat().st_size < 1e6
 
 
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (("new", *FEATURES.names), 'they have "rise" where it has "new"'),
+        ((*FEATURES.names, "new"), 'they have "None" where it has "new"'),
+        (FEATURES.names[::-1], 'they have "rise" where'),
+    ],
+)
+def test_weights_for_other_columns_are_refused(monkeypatch, names, message):
+    monkeypatch.setitem(model._TABLES, "surface_features", Columns(*names))
+    with pytest.raises(TexAssistError, match=message):
+        model.load_weights(model.WEIGHTS_FILE)
+
+
 def test_contacts_are_exact_and_know_their_kind():
     floor, wall = quad((0, 0, 0), (9, 0, 0), (0, 9, 0)), quad((2, 4, 0), (4, 0, 0), (0, 0, 3))
     ledge, apart = quad((2, 4, 3), (4, 0, 0), (0, 1, 0)), quad((20, 0, 0), (1, 0, 0), (0, 1, 0))
     layout = layout_of([floor, wall, ledge, apart])
-    contacts = drain(find_contacts(layout))
+    contacts = drain(find_contacts(layout, build_tree(layout.shell.corners)))
     of_wall = {int(contacts.other[1, i]): [x[1, i] for x in contacts[1:]] for i in range(2)}
     assert of_wall[0] == pytest.approx([4 / layout.unit, 0, 1, -1, 0], abs=0.01)
     assert of_wall[2] == pytest.approx([4 / layout.unit, 0, -1, 1, 1], abs=0.01)
@@ -47,21 +63,20 @@ def test_quick_exp_is_close_to_exp():
 
 def test_the_pair_kernel_equals_plain_matrix_products():
     scene, example = scene_of(town(0)), 7
-    keys, key, end = scene.key_blocks[0], scene.keys[example], pairs.SHAPE_END
+    keys, key = scene.key_blocks[0], scene.keys[example]
     head = model.pair_head(scene.weights, "near")
-    inputs = np.empty((head.weights.shape[1], networks.BLOCK), np.float32)
-    inputs[:end] = np.abs(keys[:end] - key[:end, None])
-    shape = slice(pairs.EMBEDDING, end)
-    inputs[shape] = [
-        [networks.rough_log(x + np.float32(0.004)) for x in row] for row in inputs[shape]
-    ]
-    pairs.place_inputs(keys[end:], key[end:], inputs[end:])
+    inputs = np.empty((len(pairs.PAIR_INPUTS), networks.BLOCK), np.float32)
+    inputs[: pairs.EMBEDDING] = np.abs(keys - key[:, None])[: pairs.EMBEDDING]
+    (relations,) = relate_parts(scene, scene, scene.parts.part[[example]])
+    inputs[pairs.EMBEDDING : pairs.SHAPE_IN] = relations[scene.part_blocks[0]].T
+    pairs.shape_inputs(keys, key, inputs)
+    pairs.place_inputs(keys, key, inputs)
     hidden = (
         head.weights @ inputs
         + scene.target_bias["near"][0]
         + scene.example_bias["near"][example, :, None]
     )
-    expected = scene.weights["mix"] @ head.readout @ np.maximum(hidden, 0)
+    expected = scene.weights["mix"] @ (head.readout @ np.maximum(hidden, 0) + head.bias[:, None])
     assert pair_scores(scene, example)[: networks.BLOCK] == pytest.approx(expected, abs=2e-3)
 
 

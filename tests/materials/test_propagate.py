@@ -7,6 +7,7 @@ from blender_texassist import api
 from blender_texassist.api import TexAssistError
 from blender_texassist.blender_io.meshes.bvh import BvhCaster
 from blender_texassist.engine.geometry.rays import EmbreeCaster
+from blender_texassist.engine.geometry.tree_caster import TreeCaster
 from blender_texassist.materials import options
 from blender_texassist.materials.current import current_session
 from blender_texassist.properties.preferences import preferences
@@ -215,13 +216,14 @@ def test_the_next_question_is_about_what_is_least_known():
     assert api.next_question() is None
 
 
-def test_both_ray_casters_find_the_same_hits():
+@pytest.mark.parametrize("other", [BvhCaster, TreeCaster])
+def test_all_ray_casters_find_the_same_hits(other):
     rng = np.random.default_rng(0)
     corners = rng.uniform(-5, 5, (300, 1, 3)) + rng.normal(size=(300, 3, 3))
     origins, directions = rng.uniform(-5, 5, (2, 5000, 3)).astype(np.float32)
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     (near, hit), (near_too, hit_too) = (
-        x(corners).cast(origins, directions, 4.0) for x in (EmbreeCaster, BvhCaster)
+        x(corners).cast(origins, directions, 4.0) for x in (EmbreeCaster, other)
     )
     assert 0.2 < (hit >= 0).mean() < 0.9
     assert np.array_equal(hit, hit_too)

@@ -22,29 +22,30 @@ pytestmark = needs_shared
 def score(name, method="LEARNED", clicks=50, **options):
     empty_scene(method)
     return play(
-        Blockout(load_level(SHARED / f"levels/check/{name}.npz"), **options), clicks=clicks
+        Blockout(load_level(SHARED / f"levels/train/{name}.npz"), **options), clicks=clicks
     ).right[-1]
 
 
 def test_the_learned_method_is_well_ahead_of_the_papers():
     learned, paper = (
-        np.mean([score(x, method) for x in ("oa_dm4", "kaos2")]) for method in ("LEARNED", "PAPER")
+        np.mean([score(x, method) for x in ("oa_dm3", "aggressor", "oacmpdm8", "slimefac")])
+        for method in ("LEARNED", "PAPER")
     )
     assert paper > 0.45
     assert learned > paper + 0.1
 
 
 def test_bvhtree_scores_as_embree_does():
-    embree = score("oa_dm4", clicks=20)
+    embree = score("oa_dm3", "PAPER", clicks=20)
     preferences().rays = "BVHTREE"
-    scene = Blockout(load_level(SHARED / "levels/check/oa_dm4.npz"))
-    bpy.data.objects.remove(bpy.data.objects["oa_dm4"])
+    scene = Blockout(load_level(SHARED / "levels/train/oa_dm3.npz"))
+    bpy.data.objects.remove(bpy.data.objects["oa_dm3"])
     assert play(scene, clicks=20).right[-1] == pytest.approx(embree, abs=0.03)
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_messy_form_of_a_level_gets_the_same_guesses(form):
-    level, results = load_level(SHARED / "levels/check/kaos2.npz"), []
+    level, results = load_level(SHARED / "levels/train/aggressor.npz"), []
     clicked = np.isin(level.surface, np.random.default_rng(0).choice(level.surface, 150))
     for each in ("clean", form):
         empty_scene()

@@ -1,5 +1,6 @@
 """Bringing another file's data into the open one, for a moment or for good."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,14 +46,20 @@ def _default_name_free() -> Iterator[None]:
 
 
 @contextmanager
-def visiting(path: Path) -> Iterator[None]:
-    """Make the scene of another file the context's."""
+def visiting(path: Path) -> Iterator[dict[int, str]]:
+    """Make the scene of another file the context's.
+
+    Blender numbers the newcomers whose names are taken, so this gives their own, by session_uid.
+    """
     check_readable(path)
     if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
         raise TexAssistError(f"{path} is the file that is open. Use Propagate instead.")
     with _default_name_free(), leaving_no_trace():
         is_blend = path.suffix.lower() == ".blend"
-        scene = _append_main_scene(path) if is_blend else bpy.data.scenes.new("TexAssist source")
+        if is_blend:
+            scene, saved_names = _append_main_scene(path)
+        else:
+            scene, saved_names = bpy.data.scenes.new("TexAssist source"), {}
         layer = scene.view_layers[0]
         with bpy.context.temp_override(
             scene=scene,
@@ -62,23 +69,36 @@ def visiting(path: Path) -> Iterator[None]:
             **dict.fromkeys(("active_object", "object", "edit_object")),
         ):
             if not is_blend:
+                taken = set(bpy.data.objects.keys())
                 import_file(path)
-            yield
+                saved_names = _names_before_numbering(scene, taken)
+            yield saved_names
 
 
-def _append_main_scene(path: Path) -> bpy.types.Scene:
+def _names_before_numbering(scene: bpy.types.Scene, taken: set[str]) -> dict[int, str]:
+    """Importers do not tell, but an object alone with a taken stem was named just that."""
+    namesakes = Counter(map(stem, scene.objects))
+    clashing = (x for x in scene.objects if stem(x) in taken and namesakes[stem(x)] == 1)
+    return {obj.session_uid: stem(obj) for obj in clashing}
+
+
+def _append_main_scene(path: Path) -> tuple[bpy.types.Scene, dict[int, str]]:
     with (
         naming_the_cause(f"{path} cannot be read"),
         bpy.data.libraries.load(str(path)) as (theirs, ours),
     ):
+        names = [*theirs.objects, *theirs.collections]
         ours.scenes = theirs.scenes
+        ours.objects = theirs.objects
+        ours.collections = theirs.collections
     scenes = [scene for scene in ours.scenes if scene is not None]
     if not scenes:
         raise TexAssistError(f"{path} has no scene in it, or is damaged.")
     scene = max(scenes, key=lambda scene: len(scene.objects))
     if stored.STYLE in scene:
         stored.check_version(scene[stored.STYLE], str(path))
-    return scene
+    appended = zip([*ours.objects, *ours.collections], names, strict=True)
+    return scene, {block.session_uid: name for block, name in appended if block}
 
 
 def write_library(path: Path, blocks: Sequence[bpy.types.ID], paths: str) -> None:

@@ -13,7 +13,15 @@ from numpy.typing import NDArray
 from .. import stored
 
 HIDDEN, SELECTED = ".hide_poly", ".select_poly"
-_NUMBERS = (stored.SLOT, stored.GUESS, stored.ORIGIN, stored.FLAGS, stored.REJECTED, stored.MADE_UV)
+_NUMBERS = (
+    stored.SLOT,
+    stored.GUESS,
+    stored.ORIGIN,
+    stored.FLAGS,
+    stored.REJECTED,
+    stored.MADE_UV,
+    stored.PLACEHOLDER,
+)
 
 Snapshot = dict[str, NDArray[Any]]  # by attribute name: integers, flags or UVs
 _snapshots: dict[int, Snapshot] = {}

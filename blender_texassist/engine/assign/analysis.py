@@ -8,7 +8,8 @@ from ..geometry.rays import CasterFactory
 from ..progress import Progress, Steps
 from .faces import map_faces
 from .layout import Layout, Soup, lay_out
-from .learned.descriptors import describe
+from .learned.description.descriptors import describe
+from .learned.description.parts import describe_parts
 from .learned.model import shipped_weights
 from .learned.ranker import LearnedRanker
 from .learned.scene import prepare
@@ -16,21 +17,23 @@ from .paper.probes import ProbeSettings, sample_probes
 from .paper.ranker import MatchSettings, PaperRanker
 from .ranking import Ranker
 from .scale import shared_unit
+from .slivers import Slivers, find_slivers
 
 
 @dataclass(frozen=True)
 class Method:
-    caster: CasterFactory
+    caster: CasterFactory  # for the paper's method
     probes: ProbeSettings | None = None  # the paper's method; None for the learned one
 
 
 class Analysis:
     """Its steps may be abandoned: it keeps only what was finished."""
 
-    def __init__(self, layout: Layout, source_face: Ints) -> None:
+    def __init__(self, layout: Layout, source_face: Ints, slivers: Slivers) -> None:
         """`source_face` is the editable face of each Soup.face, or -1."""
         self.layout, self.source_face = layout, source_face
         self.faces = map_faces(layout, source_face)
+        self.slivers = slivers
         self._described: tuple[tuple[Method, Layout | None], Any] | None = None
         self._ranker: tuple[MatchSettings, Ranker] | None = None
 
@@ -42,8 +45,9 @@ class Analysis:
                 layout = layout.with_unit(shared_unit(layout, reference))
             description: Any
             if method.probes is None:
-                descriptors = yield from describe(layout, method.caster)
-                description = yield from prepare(descriptors, shipped_weights())
+                descriptors = yield from describe(layout)
+                parts = describe_parts(descriptors, layout.cues)
+                description = yield from prepare(descriptors, parts, shipped_weights())
             else:
                 description = yield from sample_probes(layout, method.probes, method.caster)
             self._described, self._ranker = ((method, reference), description), None
@@ -60,7 +64,7 @@ class Analysis:
         return self._ranker[1]
 
 
-def analyse(soup: Soup, source: Ints, make_caster: CasterFactory) -> Steps[Analysis]:
-    layout = yield from lay_out(soup, make_caster)
+def analyse(soup: Soup, source: Ints) -> Steps[Analysis]:
+    layout = yield from lay_out(soup)
     yield Progress("Finding surfaces", 0.9)
-    return Analysis(layout, source)
+    return Analysis(layout, source, find_slivers(soup, layout, source))

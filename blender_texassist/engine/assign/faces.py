@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from ..arrays import Bools, Floats, Ints
 from ..compiling import kernel
+from ..geometry.groups import sorted_by, totals
 from .layout import Layout
 from .ranking import Examples, Ranking
 
@@ -39,8 +40,13 @@ class Choice(NamedTuple):
 def map_faces(layout: Layout, source: Ints) -> FaceMap:
     """`source` is the editable face of each Soup.face, or -1."""
     shell, face = layout.shell, source[layout.face].astype(np.int64)
-    pairs, entry = np.unique(face * layout.count + shell.surface, return_inverse=True)
-    area = np.bincount(entry, shell.area)
+    # Triangles are sorted by surface, so after this they are by face and then by surface.
+    order = sorted_by(face + 1)
+    keys = (face * layout.count + shell.surface)[order]
+    is_new = np.append(True, keys[1:] != keys[:-1])
+    pairs, entry = keys[is_new], np.empty(len(order), np.int64)
+    entry[order] = np.cumsum(is_new) - 1
+    area = totals(entry, shell.area)
     middle = (shell.corners[:, 0] + shell.corners[:, 1] + shell.corners[:, 2]) / 3.0
     centre = np.stack([np.bincount(entry, shell.area * x) / area for x in middle.T], axis=1)
     face, surface = (x.astype(np.int32) for x in np.divmod(pairs, layout.count))
@@ -54,7 +60,7 @@ def find_examples(faces: FaceMap, label: Ints, materials: int) -> Examples:
     entries = np.flatnonzero(shown >= 0)
     keys = faces.surface[entries].astype(np.int64) * materials + shown[entries]
     pairs, which = np.unique(keys, return_inverse=True)
-    return Examples(*np.divmod(pairs, max(materials, 1)), np.bincount(which, faces.area[entries]))
+    return Examples(*np.divmod(pairs, max(materials, 1)), totals(which, faces.area[entries]))
 
 
 def choose(

@@ -8,11 +8,11 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..compiling import kernel
 from ..errors import TexAssistError
-from ..geometry.groups import starts
-from ..geometry.rays import CasterFactory
-from ..geometry.triangles import find_twins, measure
+from ..geometry.groups import components, sorted_by, starts
+from ..geometry.triangles import measure, pair_edges, weld_corners
 from ..progress import Progress, Steps
-from .surfaces import find_surfaces
+from .cues import Cues, tells_apart
+from .surfaces import find_surfaces, typical_size
 from .winding import find_flipped
 
 MOST_SURFACES = 2_000_000  # and so at most 18 million probes for the learned method
@@ -26,6 +26,8 @@ class Soup:
     face: Ints  # (T,) the polygon that each triangle is part of
     owner: Ints  # (T,) the object; found surfaces never span two
     given: Ints  # (T,) the surface that the artist fixed, or -1
+    names: tuple[str, ...] = ()  # of the owners, each as "parent or collection/object"
+    placeholder: Ints | None = None  # (T,) see cues.placeholder_stamp; 0 for none
 
 
 class Shell(NamedTuple):
@@ -56,6 +58,7 @@ class Layout:
 
     shell: Shell
     extent: Extent
+    cues: Cues
     face: Ints  # (T,) Soup.face of each triangle
     unit: float  # about the side of a typical surface, in world units
     turn: Floats  # (3, 3)
@@ -76,7 +79,7 @@ class Layout:
         return replace(self, shell=shell, extent=Extent(*_extents(shell)), unit=unit)
 
 
-def lay_out(soup: Soup, make_caster: CasterFactory) -> Steps[Layout]:
+def lay_out(soup: Soup) -> Steps[Layout]:
     yield Progress("Finding surfaces")
     area, normal, lengths = measure(soup.corners)
     # Also false for NaN. Such triangles cannot be seen, and their normals are noise.
@@ -88,15 +91,25 @@ def lay_out(soup: Soup, make_caster: CasterFactory) -> Steps[Layout]:
         corners, area, normal, lengths = (
             x.take(kept, axis=0) for x in (corners, area, normal, lengths)
         )
-    twin = find_twins(corners, owner := soup.owner[kept])
-    flipped = yield from find_flipped(corners, area, normal, twin, owner, make_caster)
+    owner = soup.owner[kept]
+    vertex = weld_corners(corners, owner)
+    twin = pair_edges(vertex)
+    flipped = yield from find_flipped(corners, area, normal, twin, owner)
     if flipped.any():
         corners = corners.copy() if corners is soup.corners else corners
         corners[flipped] = corners[flipped, ::-1]
-        (area, normal, lengths), twin = measure(corners), find_twins(corners, owner)
+        area, normal, lengths = measure(corners)
+        vertex.reshape(-1, 3)[flipped] = vertex.reshape(-1, 3)[flipped, ::-1]
+        twin = pair_edges(vertex)
     yield Progress("Finding surfaces", 0.3)
     face = soup.face[kept]
-    surface = find_surfaces(corners, (area, normal, lengths), twin, face, soup.given[kept])
+    placeholder: Ints = np.zeros(len(face), np.int32)
+    if soup.placeholder is not None and tells_apart(soup.placeholder):
+        placeholder = soup.placeholder[kept]
+    joining = twin
+    if placeholder.any():
+        joining = np.where(placeholder[twin // 3] == np.repeat(placeholder, 3), twin, -1)
+    surface = find_surfaces(corners, (area, normal, lengths), joining, face, soup.given[kept])
     yield Progress("Finding surfaces", 0.7)
     if surface.max() >= MOST_SURFACES:
         raise TexAssistError(
@@ -107,15 +120,13 @@ def lay_out(soup: Soup, make_caster: CasterFactory) -> Steps[Layout]:
     border = np.where(inner.reshape(-1, 3), 0.0, lengths)
 
     size = np.sqrt(np.bincount(surface, area))
-    # Capped, so that a ground plane or a sky box does not set the scale of everything else.
-    weight = np.minimum(size, np.quantile(size, 0.95, method="lower"))
-    unit = float(np.exp(np.average(np.log(size), weights=weight)))
+    unit, weight = typical_size(size)
     share = area * (weight / size**2)[surface] / weight.sum()
     centres = (corners[:, 0] + corners[:, 1] + corners[:, 2]) / 3.0
     origin = share @ centres
     turn = _main_axes(corners, border, (centres - origin) / unit, share)
 
-    order = np.argsort(surface, kind="stable")
+    order = sorted_by(surface)
     corners = corners.take(order, axis=0).reshape(-1, 3)
     corners -= origin
     shell = Shell(
@@ -126,16 +137,23 @@ def lay_out(soup: Soup, make_caster: CasterFactory) -> Steps[Layout]:
         surface=surface[order],
         start=starts(surface, len(size)),
     )
-    return Layout(shell, Extent(*_extents(shell)), face[order], unit, turn, origin)
+    first = order[shell.start[:-1]]
+    # A vertex is numbered as one of its corners, so that corner's surface stands for it.
+    part = components(len(size), np.repeat(surface, 3), surface[vertex // 3])
+    names = soup.names or ("",) * (int(owner.max()) + 1)
+    cues = Cues(part, owner[first], placeholder[first], names)
+    return Layout(shell, Extent(*_extents(shell)), cues, face[order], unit, turn, origin)
 
 
 def _main_axes(corners: Floats, border: Floats, centres: Floats, share: Floats) -> Floats:
     """A turn about Z whose X and Y follow most of the surfaces' borders."""
-    triangle, k = np.nonzero(border)
-    flat = corners[triangle, (k + 1) % 3, :2] - corners[triangle, k, :2]
-    weight = np.hypot(*flat.T)
-    angle = 4.0 * np.arctan2(flat[:, 1], flat[:, 0])
-    cosine, sine = np.cos(angle), np.sin(angle)
+    edges, points = np.flatnonzero(border), corners.reshape(-1, 3)
+    step = points.take(edges - edges % 3 + (edges + 1) % 3, axis=0) - points.take(edges, axis=0)
+    flat = step[:, 0] + 1j * step[:, 1]
+    weight = np.abs(flat)
+    # The fourth power takes four times the angle, so that square edges agree.
+    turned = np.square(np.square(flat / np.maximum(weight, 1e-300)))
+    cosine, sine = turned.real.copy(), turned.imag.copy()
     mode = 0.0
     for sharpness in (0.0, 2.0, 20.0, 200.0, 2000.0):
         closeness = sharpness * (cosine * np.cos(mode) + sine * np.sin(mode) - 1.0)

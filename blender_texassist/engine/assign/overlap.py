@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..arrays import Ints
-from ..geometry.rays import CasterFactory
+from ..geometry.tree_caster import TreeCaster
 from .layout import Layout
 
 _SAME_AREA = 0.9
 
 
-def faces_beneath(target: Layout, source: Layout, make_caster: CasterFactory) -> Ints | None:
+def faces_beneath(target: Layout, source: Layout) -> Ints | None:
     """For each triangle of the target, the source's Soup.face that it lies on, or -1.
 
     None unless nearly all of the target lies on the source, and the two are about one size.
@@ -22,7 +22,7 @@ def faces_beneath(target: Layout, source: Layout, make_caster: CasterFactory) ->
     normals = target.shell.normal @ target.turn.T @ source.turn
     box = source.extent.box
     low, high = box[:, :3].min(axis=0), box[:, 3:].max(axis=0)
-    caster, hit = make_caster(source.shell.corners), np.full(len(points), -1)
+    caster, hit = TreeCaster(source.shell.corners), np.full(len(points), -1)
     # Exact matches first; then the slack that another tessellation of a curve needs.
     for slack in np.linalg.norm(high - low) * np.array([1e-4, 1e-3, 5e-3]):
         rest = np.flatnonzero(hit < 0)

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..progress import Steps
 
-Description = TypeVar("Description")
+Description = TypeVar("Description", covariant=True)
 
 
 class Examples(NamedTuple):
@@ -28,11 +28,13 @@ class Examples(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson(Generic[Description]):
+class SourceExamples(Generic[Description]):
     """The examples of another scene, with that scene as the method describes it."""
 
     scene: Description
     examples: Examples
+    # By example: the stamp that its material would have as a placeholder. See cues.py.
+    material_stamps: Ints | None = None
 
 
 class Ranking(NamedTuple):
@@ -46,9 +48,9 @@ class Ranker(Protocol):
     """Its answer depends on the examples it is given, never on earlier calls."""
 
     def rank(
-        self, examples: Examples, materials: int, lessons: Sequence[Lesson[Any]]
+        self, examples: Examples, materials: int, sources: Sequence[SourceExamples[Any]]
     ) -> Steps[Ranking]:
-        """There must be an example, here or in the lessons."""
+        """There must be an example, here or in the sources."""
 
     def scores(self, surface: int) -> Floats:
         """(M,) for the last ranking; orders the materials that it did not list. 0 is no match."""

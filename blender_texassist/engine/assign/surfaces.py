@@ -5,12 +5,18 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Bools, Floats, Ints
-from ..geometry.groups import components, maxima, renumbered
+from ..geometry.groups import components, maxima, renumbered, totals
+from ..geometry.triangles import cosines
 
 SMOOTH = np.cos(np.radians(35.5))  # off the round angles that modellers use
 FLAT = np.cos(np.radians(0.7))
 DENSE_PIECES = 60  # a smooth region of this many evenly sized pieces is tessellation, not design
 MOST_PATCHES = 3000  # for a region that is the whole scene; a pebble gets one
+# A smooth region is one surface if its pieces are this fine, as a share of the scene's area.
+FINE_IF_FLAT, FINE_IF_CURVED = 3e-5, 2e-4
+CURVED_BENDS = 6
+# The scene counts as at most this many typical regions, so that adding to it merges no more.
+MOST_REGIONS = 3000
 
 
 def find_surfaces(
@@ -19,14 +25,15 @@ def find_surfaces(
     """The surface of each triangle. `given` fixes it where it is not negative.
 
     An edge that the artist cut in a flat wall often marks a trim, so flat edges separate.
-    Only the diagonals of triangulated quads, the facets of a curve and dense regions join.
+    Only the diagonals of triangulated quads, the facets of a curve, dense regions and very
+    finely cut ones join.
     """
     free = given < 0
     if not free.any():
         return renumbered(given)
     area, normal, lengths = measures
     edge = np.flatnonzero((twin > np.arange(len(twin))) & np.repeat(free, 3))
-    cosine = np.einsum("ij,ij->i", normal[edge // 3], normal[twin[edge] // 3])
+    cosine = cosines(normal, edge // 3, twin[edge] // 3)
     edge, cosine = edge[cosine > SMOOTH], cosine[cosine > SMOOTH]
     a, b = edge // 3, twin[edge] // 3
 
@@ -37,11 +44,11 @@ def find_surfaces(
     piece = components(int(face.max()) + 1, face[a[diagonal]], face[b[diagonal]])[face]
 
     a, b = piece[a], piece[b]
-    piece_area = np.bincount(piece, area)
+    piece_area = totals(piece, area)
     facet = (cosine < FLAT) & (np.abs(piece_area[a] - piece_area[b]) < 0.003 * piece_area[a])
     merged = components(len(piece_area), a[facet], b[facet])
     region, patch_count = _dense_regions(piece_area, a, b)
-    dense = patch_count[region] > 0
+    dense = patch_count[region] > 1
     if dense.any():
         centre = np.stack([np.bincount(piece, area * x) for x in corners.sum(axis=1).T], axis=1)
         centre = centre / (3.0 * np.maximum(piece_area, 1e-300)[:, None])
@@ -51,7 +58,28 @@ def find_surfaces(
         seeds = _seeds(region, dense, patch_count)
         patch = _nearest_seed(len(dense), a[crossing], b[crossing], cost[crossing], seeds)
         merged = np.where(dense, len(merged) + patch, merged)
+    bends = np.bincount(region[a[cosine < FLAT]], minlength=len(patch_count))
+    whole = (patch_count == 1) | _is_fine(piece_area, renumbered(merged), region, bends)
+    merged = np.where(whole[region], 2 * len(merged) + region, merged)
     return renumbered(np.where(free, -1 - merged[piece], given))
+
+
+def typical_size(size: Floats) -> tuple[float, Floats]:
+    """The mean of these sizes on a log scale, and the weight that each had in it."""
+    # Capped, so that a ground plane or a sky box does not set the scale of everything else.
+    weight = np.minimum(size, np.quantile(size, 0.95, method="lower"))
+    return float(np.exp(np.average(np.log(size), weights=weight))), weight
+
+
+def _is_fine(piece_area: Floats, surface: Ints, region: Ints, bends: Ints) -> Bools:
+    """For each smooth region, whether its surfaces are too small to be worth ranking apart."""
+    area = np.bincount(region, piece_area)
+    region_of_surface = np.empty(int(surface.max()) + 1, np.int32)
+    region_of_surface[surface] = region
+    typical, _ = typical_size(np.sqrt(area[area > 0]))
+    scene_area = min(area.sum(), MOST_REGIONS * typical**2)
+    limit = np.where(bends >= CURVED_BENDS, FINE_IF_CURVED, FINE_IF_FLAT) * scene_area
+    return area < limit * np.bincount(region_of_surface)
 
 
 def _is_diagonal(
@@ -73,16 +101,18 @@ def _is_diagonal(
     longest_side[plane[sides // 3]] = sides
 
     def direction(edges: Ints) -> Floats:
-        step = corners[edges // 3, (edges + 1) % 3] - corners[edges // 3, edges % 3]
-        return step / length[edges, None]
+        points, following = corners.reshape(-1, 3), edges - edges % 3 + (edges + 1) % 3
+        return (points.take(following, axis=0) - points.take(edges, axis=0)) / length[edges, None]
 
-    along, up = direction(edge[flat]), normal[a]
+    in_doubt = flat & (longest[edge] != longest[other])
+    a = edge[in_doubt] // 3
+    along, up = direction(edge[in_doubt]), normal.take(a, axis=0)
     cosine = np.einsum("ij,ij->i", along, direction(longest_side[plane[a]]))
     tilt = np.hypot(up[:, 0], up[:, 1])
     rise = np.where(tilt > 0.01, along[:, 2] / np.maximum(tilt, 0.01), cosine)
     turn = np.arcsin(np.minimum(np.abs([cosine, rise]), 1.0))
     square = (np.minimum(turn, np.pi / 2 - turn) < 2e-3).any(axis=0)
-    diagonal[flat] |= ~square & (longest[edge[flat]] | longest[other[flat]])
+    diagonal[in_doubt] = ~square
     return diagonal
 
 

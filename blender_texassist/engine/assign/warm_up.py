@@ -19,7 +19,7 @@ def warm_up(caster: CasterFactory) -> None:
     triangles = np.array(_QUADS)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
     faces = np.arange(6, dtype=np.int32)
     soup = Soup(points[triangles], np.repeat(faces, 2), np.zeros(12, np.int32), np.full(12, -1))
-    analysis = drain(analyse(soup, faces, caster))
+    analysis = drain(analyse(soup, faces))
     label = np.array([0, -1, -1, -1, -1, 1], np.int32)
     examples = find_examples(analysis.faces, label, 2)
     for probes in (None, ProbeSettings()):

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from ..arrays import Bools, Floats, Ints
-from ..geometry.groups import components
-from ..geometry.rays import CasterFactory
+from ..geometry.groups import components, renumbered, sorted_by
+from ..geometry.tree_caster import TreeCaster
+from ..geometry.triangles import cosines
 from ..progress import Steps, batches
 
 _MIXED_UP = 0.08  # the share of an object's edges whose two triangles disagree
@@ -19,7 +20,6 @@ def find_flipped(
     normal: Floats,
     twin: Ints,
     owner: Ints,
-    make_caster: CasterFactory,
 ) -> Steps[Bools]:
     """Smooth regions are made consistent. Then each is turned to agree with those that it joins
     and sees, since fronts see fronts, and with most of its own triangles."""
@@ -34,17 +34,15 @@ def find_flipped(
         return suspect
 
     count, agreement = len(area), np.where(clash, -1.0, 1.0)
-    smooth = np.einsum("ij,ij->i", normal[a], normal[b]) * agreement > 0.8
+    smooth = cosines(normal, a, b) * agreement > 0.8
     # Each triangle twice, as it is and flipped: a region then appears as two mirror components.
     near, far = a[smooth], b[smooth] + count * clash[smooth]
     ends = np.concatenate([near, near + count]), np.concatenate([far, (far + count) % (2 * count)])
     as_is, flipped = components(2 * count, *ends).reshape(2, -1)
-    region = np.unique(np.minimum(as_is, flipped), return_inverse=True)[1]
+    region = renumbered(np.minimum(as_is, flipped))
     sign = np.where(as_is <= flipped, 1.0, -1.0)
 
-    looker, seen, fronts_meet = yield from _look(
-        corners, area, normal, region, suspect, make_caster
-    )
+    looker, seen, fronts_meet = yield from _look(corners, area, normal, region, suspect)
     i, j = np.concatenate([a[~smooth], looker]), np.concatenate([b[~smooth], seen])
     vote = np.concatenate([_EDGE_VOTE * agreement[~smooth], fronts_meet]) * sign[i] * sign[j]
     regions = int(region.max()) + 1
@@ -69,10 +67,9 @@ def _look(
     normal: Floats,
     region: Ints,
     suspect: Bools,
-    make_caster: CasterFactory,
 ) -> Steps[tuple[Ints, Ints, Floats]]:
     """Rays from both sides: the triangle each leaves, the one it hits, and +1 for like sides."""
-    rng, order = np.random.default_rng(0), np.argsort(region, kind="stable")
+    rng, order = np.random.default_rng(0), sorted_by(region)
     total = np.bincount(region, area)
     chosen = np.repeat(np.unique(region[suspect]), _RAYS_PER_REGION)
     reached = np.cumsum(total)[chosen] - total[chosen] * rng.uniform(0.01, 0.99, len(chosen))
@@ -84,9 +81,10 @@ def _look(
     )
     direction /= np.linalg.norm(direction, axis=1, keepdims=True)
     size = np.sqrt(np.median(total))
-    local = (corners - np.median(corners[:, 0], axis=0)) / size
-    origin = local[looker].mean(axis=1) + 0.002 * side[:, None] * normal[looker]
-    caster, hit = make_caster(local), np.empty(len(looker), np.int64)
+    middle = np.median(corners[looker, 0], axis=0)
+    origin = (corners[looker].mean(axis=1) - middle) / size + 0.002 * side[:, None] * normal[looker]
+    caster = TreeCaster((corners - middle) / size)
+    hit = np.empty(len(looker), np.int64)
     for progress, part in batches("Finding which way faces look", len(looker), caster.batch_size):
         yield progress
         hit[part] = caster.cast(

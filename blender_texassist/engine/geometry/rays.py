@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from ..arrays import Floats, Ints
+from .triangles import weld_corners
 
 
 class RayCaster(Protocol):
@@ -36,8 +37,11 @@ class EmbreeCaster:
         from embreex.rtcore_scene import EmbreeScene
 
         self._scene = EmbreeScene()
-        points = corners.reshape(-1, 3).astype(np.float32)
-        TriangleMesh(self._scene, points, np.arange(len(points), dtype=np.int32).reshape(-1, 3))
+        # embreex copies its input one Python number at a time, so welding first halves its work.
+        first = weld_corners(corners, np.zeros(len(corners), np.int32))
+        is_first = first == np.arange(len(first))
+        vertex = (np.cumsum(is_first) - 1)[first]
+        TriangleMesh(self._scene, corners.reshape(-1, 3)[is_first], vertex.reshape(-1, 3))
 
     def cast(self, origins: Floats, directions: Floats, reach: float) -> tuple[Floats, Ints]:
         hits = self._scene.run(origins, directions, dists=float(reach), output=True)

@@ -26,12 +26,26 @@ def measure(corners: Floats) -> tuple[Floats, Floats, Floats]:
     return area, normal, lengths
 
 
+@kernel
+def cosines(normal: Floats, a: Ints, b: Ints) -> Floats:
+    """Between the normals of each triangle a[i] and b[i]."""
+    result = np.empty(len(a))
+    for i in range(len(a)):
+        result[i] = dot(row(normal, a[i]), row(normal, b[i]))
+    return result
+
+
 def find_twins(corners: Floats, owner: Ints) -> Ints:
     """The other half-edge of each half-edge, (3T,); -1 unless exactly two share the edge.
 
     Corners of one owner at one position count as one vertex, so loose triangles connect.
     """
-    return _pair_edges(first_alike(corners.reshape(-1, 3), np.repeat(owner, 3)))
+    return pair_edges(weld_corners(corners, owner))
+
+
+def weld_corners(corners: Floats, owner: Ints) -> Ints:
+    """The vertex of each corner, (3T,): the first corner of its owner at the same position."""
+    return first_alike(corners.reshape(-1, 3), np.repeat(owner, 3))
 
 
 def first_alike(points: Floats, owner: Ints) -> Ints:
@@ -81,7 +95,8 @@ def _edge_key(vertex: Ints, edge: int) -> np.uint64:
 
 
 @kernel
-def _pair_edges(vertex: Ints) -> Ints:
+def pair_edges(vertex: Ints) -> Ints:
+    """As `find_twins`, from the vertex of each corner."""
     table = np.full(2 * len(vertex) + 1, -1, np.int32)
     twin = np.full(len(vertex), -1, np.int32)
     crowded = np.zeros(len(vertex), np.bool_)
@@ -119,3 +134,13 @@ def closest_point(
             if dot(gap, gap) < best_squared:
                 best, best_squared = on_edge, dot(gap, gap)
     return best, height * height if best_squared == np.inf else best_squared
+
+
+@inlined
+def squared_gap_to_box(corners: Floats, triangle: int, point: Vector) -> float:
+    """From `point` to a triangle's bounding box: a quick lower bound for `closest_point`."""
+    squared = 0.0
+    for axis in range(3):
+        a, b, c = corners[triangle, 0, axis], corners[triangle, 1, axis], corners[triangle, 2, axis]
+        squared += max(min(a, b, c) - point[axis], point[axis] - max(a, b, c), 0.0) ** 2
+    return squared

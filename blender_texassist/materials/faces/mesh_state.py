@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...blender_io import stored
-from ...blender_io.meshes.attributes import faces_of
+from ...blender_io.meshes.attributes import Faces, faces_of
 from ...engine.arrays import Bools, Ints
 from .palette import Codes
 from .record import Record
@@ -43,12 +43,42 @@ class MeshState:
         self.count = faces.count
         self.values = {
             name: faces.read(name)
-            for name in (stored.SLOT, stored.GUESS, stored.FLAGS, stored.REJECTED)
+            for name in (
+                stored.SLOT,
+                stored.GUESS,
+                stored.FLAGS,
+                stored.REJECTED,
+                stored.PLACEHOLDER,
+            )
         }
         self.hidden = faces.hidden()
         self.record = Record(mesh, codes)
         self.looks = {obj.session_uid: look_of(obj, codes) for obj in users}
         self._shown: dict[Look, Shown] = {}
+        self.placeholder = self._find_placeholders(faces, codes)  # (F,) stamps, or 0
+
+    def _find_placeholders(self, faces: Faces, codes: Codes) -> Ints:
+        """The placeholder that each face shows, or else had before it was given a material."""
+        kept = self.values[stored.PLACEHOLDER]
+        look = next(iter(self.looks.values()))
+        in_slot = [codes.placeholder_stamp(code) for code in look.slots]
+        if not any(in_slot):
+            return kept
+        stamps = np.array(in_slot, np.int32)
+        if kept.any():
+            return np.where(stamps[self.slot] != 0, stamps[self.slot], kept)
+        # With nothing kept, a guess still knows its old slot, and so may the artist's own faces.
+        slot = np.where(self.shown(look).guess, faces.read(stored.ORIGIN), self.slot)
+        slot = np.minimum(slot, len(stamps) - 1)
+        deserted = stamps[(stamps != 0) & (np.bincount(slot, minlength=len(stamps)) == 0)]
+        if len(deserted) == 1:
+            stamps[stamps == 0] = deserted[0]
+        return stamps[slot]
+
+    @property
+    def has_unkept_placeholders(self) -> bool:
+        kept = self.values[stored.PLACEHOLDER]
+        return self.placeholder is not kept and not np.array_equal(self.placeholder, kept)
 
     @property
     def slot_count(self) -> int:

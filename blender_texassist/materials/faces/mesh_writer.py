@@ -69,11 +69,17 @@ class MeshWriter:
         self.state.values[name] = values
         self.faces.flush()
 
+    def keep_placeholders(self) -> None:
+        """Store which placeholder each face has, so that it stays a cue under a material."""
+        if self.state.has_unkept_placeholders:
+            self.set_values(stored.PLACEHOLDER, self.state.placeholder)
+
     def show(self, wanted: Mapping[int, Wanted], *, own_slots: bool = False) -> None:
         """Make the objects, keyed by session_uid, show what is wanted. Others keep their look.
 
         With `own_slots`, guesses stay out of the slots that examples use.
         """
+        self.keep_placeholders()
         groups = self._group_users(wanted)
         columns = list(zip(*(group.look.slots for group in groups), strict=True))
         slots = SlotTable(self.mesh, [group.users for group in groups], columns, self.codes)
@@ -209,12 +215,20 @@ class MeshWriter:
             remove_unused(self.mesh, self.users, record.own_slots, set(state.slot.tolist()))
         for name in (stored.GUESS, stored.ORIGIN, stored.STEP):
             remove_attribute(self.mesh, name)
+        if not self._hides_a_placeholder():
+            remove_attribute(self.mesh, stored.PLACEHOLDER)
         for user in self.users:
             user.pop(stored.OWN_STAMPS, None)
         record.own_slots = None
         record.keep_only(np.unique(state.values[stored.REJECTED]).tolist())
         record.save(self.mesh)
         self.faces.flush()
+
+    def _hides_a_placeholder(self) -> bool:
+        """Say whether any face has a material of the artist's where a placeholder was kept."""
+        code = self.state.shown(next(iter(self.state.looks.values()))).code
+        stamped = np.unique(code[self.state.placeholder != 0])
+        return not all(map(self.codes.is_blank, stamped.tolist()))
 
 
 def _move_guesses_out_of_example_slots(plan: _Plan) -> None:

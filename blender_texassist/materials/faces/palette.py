@@ -10,14 +10,23 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...blender_io.material_content import is_placeholder, pool
+from ...blender_io.material_content import base_colour, is_placeholder, pool, stem
 from ...engine.arrays import Bools, Ints
+from ...engine.assign.cues import placeholder_stamp
+
+
+def stamp_as_placeholder(material: bpy.types.Material) -> int:
+    """What a placeholder of this name and colour is known by, in any file."""
+    # A second import numbers its materials, but "Material.002" has nothing else for a name.
+    name = material.name if stem(material) == "Material" else stem(material)
+    return placeholder_stamp(name, [round(1000 * value) for value in base_colour(material)])
 
 
 class Codes:
     def __init__(self) -> None:
         self._code_of_uid: dict[int, int] = {}
         self._materials: dict[int, bpy.types.Material] = {}
+        self._placeholder_stamps: dict[int, int] = {}
 
     def __len__(self) -> int:
         return len(self._code_of_uid) + 1
@@ -25,6 +34,7 @@ class Codes:
     def refresh(self) -> None:
         """Look the materials up again: undo leaves Python's references dead."""
         self._materials = {self._code(material): material for material in bpy.data.materials}
+        self._placeholder_stamps = {}
 
     def _code(self, material: bpy.types.Material) -> int:
         return self._code_of_uid.setdefault(material.session_uid, len(self._code_of_uid) + 1)
@@ -43,6 +53,15 @@ class Codes:
     def is_blank(self, code: int) -> bool:
         material = self.material(code)
         return material is None or is_placeholder(material)
+
+    def placeholder_stamp(self, code: int) -> int:
+        """0 unless it is marked as a placeholder: Blender's default material tells nothing."""
+        if code not in self._placeholder_stamps:
+            material = self.material(code)
+            self._placeholder_stamps[code] = 0
+            if material is not None and material.texassist.role == "PLACEHOLDER":
+                self._placeholder_stamps[code] = stamp_as_placeholder(material)
+        return self._placeholder_stamps[code]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 The faces of all visible mesh objects are numbered in one run, object after object.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import bpy
@@ -19,6 +20,7 @@ from ...engine.errors import TexAssistError
 from ...engine.progress import Progress, Steps, batches, drain
 from .mesh_state import Look, MeshState
 from .mesh_writer import MeshWriter
+from .object_names import object_paths
 from .palette import Codes, Palette
 from .placements import Placement, ShapeKey, make_soup, placement_of, read_placements
 
@@ -38,13 +40,18 @@ def read_only_reason(obj: bpy.types.Object) -> str | None:
     return None
 
 
+def _parent_uid(obj: bpy.types.Object) -> int:
+    return obj.parent.session_uid if obj.parent else 0
+
+
 class Survey:
     """The scene's faces, and what each shows.
 
     `objects` and users() are live references, good only until Blender next runs.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, saved_names: Mapping[int, str] | None = None) -> None:
+        """`saved_names` are those that visited data has in its own file, by session_uid."""
         self.codes = Codes()
         self.objects: dict[int, bpy.types.Object] = {}
         self.visible: list[bpy.types.Object] = []
@@ -54,6 +61,11 @@ class Survey:
         self.states: dict[int, MeshState] = {}
         self.unsettled: set[int] = set()  # meshes whose stamps no longer fit their materials
         self.geometry_version = 0
+        self.cue_version = 0  # counts the changes to names and placeholders
+        self._saved_names = saved_names or {}
+        self._paths: tuple[str, ...] = ()  # of the placements
+        self._names: list[str] = []  # of all objects
+        self._parents: dict[int, int] = {}
         self._visible_uids: list[int] = []
         self._left_alone: set[int] = set()
         self._standing: dict[int, Placement] = {}  # of the objects that instance nothing
@@ -70,6 +82,11 @@ class Survey:
         self.leader: Ints = np.arange(count, dtype=np.int32)  # the same face of the first copy
         self.first_faces: Ints = np.array([x.faces.start for x in self.owners.values()], np.int64)
         self.owner_uids: Ints = np.array(list(self.owners), np.int64)
+
+    @property
+    def version(self) -> tuple[int, int]:
+        """Changes with all that the analysis depends on."""
+        return self.geometry_version, self.cue_version
 
     @property
     def locked(self) -> Bools:
@@ -93,6 +110,7 @@ class Survey:
         if (
             changed is not None
             and visible_uids == self._visible_uids
+            and self._names == bpy.data.objects.keys()
             and self._unmoved(changed, depsgraph)
         ):
             for mesh in {self.owners[uid].mesh for uid in changed & self.owners.keys()}:
@@ -114,6 +132,7 @@ class Survey:
                 states[uid] = state = MeshState(meshes[uid], users[uid], self.codes)
                 # Now, while it can be spread out.
                 state.shown(state.looks[users[uid][0].session_uid])
+        self._notice_cues(placements, states)
         self.shapes = shapes
         self.states = states
         owners = {}
@@ -140,10 +159,25 @@ class Survey:
             self.sync(mesh)
         self._visible_uids = visible_uids
 
+    def _notice_cues(self, placements: list[Placement], states: dict[int, MeshState]) -> None:
+        paths = object_paths(placements, self.objects, self._saved_names)
+        same_placeholders = all(map(self._has_same_placeholders, states, states.values()))
+        if paths != self._paths or not same_placeholders:
+            self.cue_version += 1
+        self._paths = paths
+        self._names = bpy.data.objects.keys()
+        self._parents = {uid: _parent_uid(obj) for uid, obj in self.objects.items()}
+
+    def _has_same_placeholders(self, mesh: int, state: MeshState) -> bool:
+        before = self.states.get(mesh)
+        return before is not None and np.array_equal(before.placeholder, state.placeholder)
+
     def _unmoved(self, changed: set[int], depsgraph: bpy.types.Depsgraph) -> bool:
         for uid in changed:
             obj = self.objects.get(uid)
             if obj is None or obj.is_instancer or obj.type in _CURVES:
+                return False
+            if _parent_uid(obj) != self._parents.get(uid):
                 return False
             if obj.type != "MESH":
                 continue
@@ -163,7 +197,10 @@ class Survey:
 
     def reread(self, mesh: int) -> None:
         users = self.users(mesh)
-        self.states[mesh] = MeshState(users[0].data, users, self.codes)
+        state = MeshState(users[0].data, users, self.codes)
+        if not self._has_same_placeholders(mesh, state):
+            self.cue_version += 1
+        self.states[mesh] = state
         self.sync(mesh)
 
     def sync(self, mesh: int) -> None:
@@ -193,7 +230,7 @@ class Survey:
             if own_faces:
                 first = leaders.setdefault(own_faces[look], faces.start)
                 self.leader[faces] = np.arange(first, first + state.count)
-        if stale.any():
+        if stale.any() or state.has_unkept_placeholders:
             self.unsettled.add(mesh)
         else:
             self.unsettled.discard(mesh)
@@ -241,13 +278,23 @@ class Survey:
         """Each example face's label; -1 for all other faces."""
         return np.where(guess | self.ignored, np.int32(-1), palette.label.take(self.code))
 
+    def placeholders(self) -> Ints:
+        """The stamp of the placeholder that each face has or had; 0 for none."""
+        stamps = np.zeros(len(self.code), np.int32)
+        for mesh, faces in self.owners.values():
+            stamps[faces] = self.states[mesh].placeholder
+        return stamps
+
     def soup(self) -> tuple[Soup, Ints]:
         if not any(len(self.shapes[p.shape].triangles) for p in self.placements if p.owner):
             raise TexAssistError(
                 "There are no meshes with faces among the scene's visible objects."
             )
         first_face = {uid: owner.faces.start for uid, owner in self.owners.items()}
-        return make_soup(self.placements, self.shapes, first_face)
+        soup, source = make_soup(self.placements, self.shapes, first_face)
+        stamps = np.append(self.placeholders(), np.int32(0))
+        placeholder = stamps[source[soup.face]] if stamps.any() else None
+        return replace(soup, names=self._paths, placeholder=placeholder), source
 
     def skipped(self, objects: Iterable[bpy.types.Object] | None) -> list[tuple[str, str]]:
         """The names of the objects that cannot be given materials in full, each with the reason."""

@@ -1,6 +1,6 @@
 """Style files: a scene's examples and their materials, as one small .blend.
 
-A style keeps plain geometry rather than descriptors, so it outlives any change to the ranker.
+A style keeps plain geometry, names and placeholders, which outlive any change to the ranker.
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,6 @@ from ...engine.errors import TexAssistError
 from ...engine.progress import drain
 from ..decisions import fresh_session
 from ..faces.palette import make_palette
-from ..options import chosen_caster
 
 
 def is_style_file(path: Path) -> bool:
@@ -54,7 +53,7 @@ def save_style(path: Path, *, overwrite: bool, inputs: Sequence[Path] = ()) -> i
     label = np.append(survey.labels(palette, survey.guess), -1)
     if not (label >= 0).any():
         raise TexAssistError("There are no examples to save. Give a material to a few faces first.")
-    layout = drain(lay_out(soup, chosen_caster()))
+    layout = drain(lay_out(soup))
     shown = label[source[layout.face]]
     area = layout.shell.area * layout.unit**2
     # One triangle a material is enough to carry its texel density.
@@ -73,12 +72,14 @@ def save_style(path: Path, *, overwrite: bool, inputs: Sequence[Path] = ()) -> i
         nothing = np.zeros(len(layout.face), np.int32)
         faces.write(stored.SLOT, shown + 1, nothing)
         faces.write(stored.SURFACE, layout.shell.surface + 1, nothing)
+        faces.write(stored.OBJECT, layout.cues.owner[layout.shell.surface], nothing)
+        faces.write(stored.PLACEHOLDER, layout.cues.placeholder[layout.shell.surface], nothing)
         write_corner_values(mesh, "UVMap", uv.reshape(-1, 2), nothing, nothing)
         obj, scene = bpy.data.objects.new("Style", mesh), bpy.data.scenes.new("Style")
         obj.location = layout.origin
         scene.collection.objects.link(obj)
         scene.view_layers[0].update()
-        scene[stored.STYLE] = {"version": stored.VERSION}
+        scene[stored.STYLE] = {"version": stored.VERSION, "objects": list(soup.names)}
         with outputs, outputs.draft(path, replace=overwrite) as draft:
             write_library(draft, [scene], "RELATIVE")
     return len(palette.code)

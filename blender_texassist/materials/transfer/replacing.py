@@ -9,6 +9,7 @@ import numpy as np
 from ...blender_io import stored
 from ...blender_io.meshes.attributes import ObjectModeFaces
 from ...engine.arrays import Bools, Ints
+from ..faces.palette import stamp_as_placeholder
 from ..faces.survey import Survey
 
 
@@ -35,6 +36,7 @@ def materials_stripped() -> Iterator[None]:
             if obj.session_uid in survey.owners
         }
         if any(faces.any() for faces in targets.values()):
+            _keep_as_placeholders(survey, mesh)
             _strip(survey.users(mesh), targets, state.slot)
 
     hidden = [
@@ -50,6 +52,17 @@ def materials_stripped() -> Iterator[None]:
     yield
     for faces, flags, ignored in hidden:
         faces.write(stored.FLAGS, flags, flags | ignored)
+
+
+def _keep_as_placeholders(survey: Survey, mesh: int) -> None:
+    """Faces that had one material likely want one again, so the old ones stay as cues."""
+    state = survey.states[mesh]
+    shown = state.shown(next(iter(state.looks.values())))
+    stamps = state.placeholder.copy()
+    for code in np.unique(shown.code).tolist():
+        if (material := survey.codes.material(code)) and not survey.codes.is_blank(code):
+            stamps[(shown.code == code) & ~shown.guess] = stamp_as_placeholder(material)
+    survey.writer(mesh).set_values(stored.PLACEHOLDER, stamps)
 
 
 def _strip(

@@ -20,14 +20,15 @@ from ...engine.assign.analysis import Analysis, Method, analyse
 from ...engine.assign.faces import find_examples
 from ...engine.assign.layout import Layout
 from ...engine.assign.overlap import faces_beneath
-from ...engine.assign.ranking import Examples, Lesson
+from ...engine.assign.ranking import Examples, SourceExamples
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
 from ...runtime.state import state
-from ..faces.palette import make_palette
+from ..faces.palette import make_palette, stamp_as_placeholder
 from ..faces.survey import Survey
 from ..options import source_path
 from ..uvs.scene_uvs import SceneUvs
+from .style_objects import with_style_objects
 
 
 @dataclass
@@ -44,8 +45,8 @@ class SourceScene:
         # The materials wait in a file of their own, since each target replaces Blender's data.
         self._folder = tempfile.TemporaryDirectory(prefix="texassist-")
         self._library = Path(self._folder.name, "materials.blend")
-        with visiting(path):
-            survey = Survey()
+        with visiting(path) as saved_names:
+            survey = Survey(saved_names)
             survey.refresh()
             palette = make_palette(survey.codes, survey.own_codes())
             self.label = survey.labels(palette, survey.guess)
@@ -55,12 +56,14 @@ class SourceScene:
                 raise TexAssistError(
                     f"The source {path} has no examples: no face has a material of its own."
                 )
-            self.soup, self.source_face = survey.soup()
+            soup, self.source_face = survey.soup()
+            self.soup = with_style_objects(soup, self.source_face, survey)
             scene_uvs = SceneUvs(survey)
             scene_uvs.refresh()
             self._densities = scene_uvs.example_densities(self.label, len(palette.code))
             found = map(survey.codes.material, palette.code.tolist())
             materials = [m.copy() if m.library else m for m in found if m is not None]
+            self._stamps = np.array(list(map(stamp_as_placeholder, materials)), np.int32)
             # Their names may have gained a number here, so a key is the stem and a count.
             stems = [stem(material) for material in materials]
             self._names = {
@@ -86,10 +89,10 @@ class SourceScene:
 
     def study(self, method: Method, reference: Layout | None) -> Steps[Any]:
         if self.analysis is None:
-            self.analysis = yield from analyse(self.soup, self.source_face, method.caster)
+            self.analysis = yield from analyse(self.soup, self.source_face)
         return (yield from self.analysis.describe(method, reference))
 
-    def lesson(self, description: Any, label: Ints) -> Lesson[Any]:
+    def examples(self, description: Any, label: Ints) -> SourceExamples[Any]:
         """Return this source's examples, for the ranker.
 
         `label` numbers its materials as the target does, and -1 leaves one out.
@@ -99,7 +102,8 @@ class SourceScene:
             self._examples = find_examples(self.analysis.faces, self.label, len(self._names))
         surface, material, area = self._examples
         kept = np.flatnonzero(label[material] >= 0)
-        return Lesson(description, Examples(surface[kept], label[material[kept]], area[kept]))
+        examples = Examples(surface[kept], label[material[kept]], area[kept])
+        return SourceExamples(description, examples, self._stamps[material[kept]])
 
     def densities(self, target: Layout) -> list[float]:
         """Each material's UV units a metre, allowing for a target in other units altogether."""
@@ -107,11 +111,11 @@ class SourceScene:
         densities: list[float] = (self._densities * (1.0 if 0.1 < ratio < 10.0 else ratio)).tolist()
         return densities
 
-    def same_model_labels(self, target: Analysis, method: Method, faces: int) -> Ints:
+    def same_model_labels(self, target: Analysis, faces: int) -> Ints:
         """Label each face of the target by the example it lies on, if the two are one model."""
         assert self.analysis is not None
         if self._overlap is None or self._overlap[0] is not target:
-            beneath = faces_beneath(target.layout, self.analysis.layout, method.caster)
+            beneath = faces_beneath(target.layout, self.analysis.layout)
             label = np.full(faces + 1, -1, np.int32)
             if beneath is not None:
                 theirs = np.append(self.label, -1)[

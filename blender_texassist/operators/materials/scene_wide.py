@@ -113,6 +113,21 @@ class TEXASSIST_OT_mark_placeholder(InstantMaterialsOperator):
         return ""
 
 
+class TEXASSIST_OT_make_placeholders(InstantMaterialsOperator):
+    """Let your materials replace the flat colours that the selected objects came with, or with
+    nothing selected, all in scope. Faces of one colour will tend to get one material"""
+
+    bl_idname = "texassist.make_placeholders"
+    bl_label = "Import Colours to Placeholders"
+    changes_settings = True
+
+    def act(self) -> str:
+        from ...materials.placeholders import make_placeholders
+
+        marked = make_placeholders(bpy.context.selected_objects or scope())
+        return f"Made {counted(len(marked), 'placeholder')}"
+
+
 class TEXASSIST_OT_save_style(InstantMaterialsOperator):
     """Save this scene's examples and their materials as a small file to transfer from"""
 

@@ -50,6 +50,7 @@ class TEXASSIST_PT_main(Tab):
         row = column.row(align=True)
         row.operator("texassist.analyze")
         row.operator("texassist.clear_guesses")
+        column.operator("texassist.make_placeholders", icon="COLOR")
 
     def _draw_summary(self, context: bpy.types.Context, summary: Summary) -> None:
         column = self.layout.column(align=True)

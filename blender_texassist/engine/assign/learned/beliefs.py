@@ -81,15 +81,3 @@ def cast_votes(beliefs: Beliefs, known: Ints) -> Votes:
     return Votes(
         np.where(certain, known, beliefs.material[:, 0]), chance, certain.astype(np.float32)
     )
-
-
-@kernel
-def best_first(beliefs: Beliefs) -> tuple[Ints, Floats]:
-    material, chance = beliefs.material.copy(), beliefs.chance.copy()
-    for s in range(len(chance)):
-        for end in range(1, CANDIDATES):
-            for c in range(end, 0, -1):
-                if chance[s, c] > chance[s, c - 1]:
-                    chance[s, c], chance[s, c - 1] = chance[s, c - 1], chance[s, c]
-                    material[s, c], material[s, c - 1] = material[s, c - 1], material[s, c]
-    return material, chance

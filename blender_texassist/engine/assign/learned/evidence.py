@@ -11,13 +11,15 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...compiling import parallel_kernel, prange
 from ...progress import Steps, batches
-from ..ranking import Lesson
+from ..ranking import Examples, SourceExamples
+from .description.parts import Parts
 from .model import pair_head
 from .networks import BLOCK, quick_exp
-from .pairs import ASPECTS, PairHead, score_block, scratch_for
-from .scene import LearnedScene
+from .pairs import ASPECTS, PairHead, score_block, scratch_for, set_relations
+from .scene import LearnedScene, relate_parts
 
 MOST_EXAMPLES = 192  # that speak for one material from one scene; more add time, not quality
+FEWEST_OF_AN_OBJECT = 6  # so that a click on a whole object costs about as much as any other
 _PAIRS_PER_STEP = 2_000_000
 
 
@@ -33,24 +35,30 @@ class Evidence:
     def counts(self) -> Ints:
         return np.array([len(members) for members in self._members])
 
-    def update(self, lessons: Sequence[Lesson[LearnedScene]], materials: int) -> Steps[None]:
+    def update(
+        self, sources: Sequence[SourceExamples[LearnedScene]], materials: int
+    ) -> Steps[None]:
         """May be abandoned at any step: the next call carries on from what was added."""
         wanted: list[set[tuple[LearnedScene, int]]] = [set() for _ in range(materials)]
-        for lesson in lessons:
-            for surface, material in zip(*_spokesmen(lesson), strict=True):
-                wanted[material].add((lesson.scene, surface))
+        for source in sources:
+            chosen = sampled_examples(source.examples, source.scene.parts)
+            surfaces, labels = source.examples.surface[chosen], source.examples.material[chosen]
+            for surface, material in zip(surfaces.tolist(), labels.tolist(), strict=True):
+                wanted[material].add((source.scene, surface))
         self._reuse_rows(wanted)
         step = max(1, _PAIRS_PER_STEP // len(self._scene.area))
         for material, members in enumerate(wanted):
             missing = members - self._members[material]
-            for source in (lesson.scene for lesson in lessons) if missing else ():
-                surfaces = sorted(surface for scene, surface in missing if scene is source)
-                for progress, part in batches("Ranking", len(surfaces), step):
+            if not missing:
+                continue
+            for origin in (source.scene for source in sources):
+                new = sorted(surface for scene, surface in missing if scene is origin)
+                for progress, part in batches("Ranking", len(new), step):
                     if len(missing) > 1:
                         yield progress._replace(done=(material + progress.done) / materials)
                     sums, logs = self._sums[material], self.logs[material]
-                    _add_examples(self._scene, source, np.array(surfaces[part]), sums, logs)
-                    self._members[material].update((source, s) for s in surfaces[part])
+                    _add_examples(self._scene, origin, np.array(new[part]), sums, logs)
+                    self._members[material].update((origin, s) for s in new[part])
 
     def _reuse_rows(self, wanted: list[set[tuple[LearnedScene, int]]]) -> None:
         """Rows are matched by their examples, since a new material renumbers the others."""
@@ -69,15 +77,29 @@ class Evidence:
                 self._sums[material], self._members[material] = 0.0, set()
 
 
-def _spokesmen(lesson: Lesson[LearnedScene]) -> tuple[list[int], list[int]]:
-    """At most MOST_EXAMPLES a material: a fixed random draw that favours large surfaces."""
-    surface, material, area = lesson.examples
-    if len(surface) > MOST_EXAMPLES:
-        luck = (surface * 0.6180339887498949 + 0.5) % 1.0
-        order = np.lexsort((-np.log(luck + 1e-12) / np.sqrt(area), material))
-        rank = np.arange(len(order)) - np.searchsorted(material[order], material[order])
-        surface, material = (x[order[rank < MOST_EXAMPLES]] for x in (surface, material))
-    return surface.tolist(), material.tolist()
+def sampled_examples(examples: Examples, parts: Parts) -> Ints:
+    """Which of the examples are scored against the targets: all, unless there are many.
+
+    The draw is fixed, and favours large surfaces. An object's part of it follows its size.
+    """
+    chosen = np.arange(len(examples.surface))
+    if len(chosen) <= FEWEST_OF_AN_OBJECT:
+        return chosen
+    luck = (examples.surface * 0.6180339887498949 + 0.5) % 1.0
+    delay = -np.log(luck + 1e-12) / np.sqrt(examples.area)
+
+    def rank_within(group: Ints) -> Ints:
+        order = np.lexsort((delay[chosen], group))
+        rank = np.empty_like(order)
+        rank[order] = np.arange(len(order)) - np.searchsorted(group[order], group[order])
+        return rank
+
+    owner = parts.owner[parts.part[examples.surface]]
+    quota = np.maximum(2 * MOST_EXAMPLES * parts.object_share[owner], FEWEST_OF_AN_OBJECT)
+    chosen = chosen[rank_within(examples.material * len(parts.object_share) + owner) < quota]
+    if len(chosen) > MOST_EXAMPLES:
+        chosen = chosen[rank_within(examples.material[chosen]) < MOST_EXAMPLES]
+    return chosen
 
 
 def overall(scene: LearnedScene, logs: Floats) -> Floats:
@@ -97,9 +119,11 @@ def _add_examples(
     scene: LearnedScene, source: LearnedScene, surfaces: Ints, sums: Floats, logs: Floats
 ) -> None:
     name = "near" if source is scene else "far"
-    examples = source.keys[surfaces], source.example_bias[name][surfaces]
-    head = pair_head(scene.weights, name)
-    _add(head, scene.key_blocks, scene.target_bias[name], *examples, sums, logs)
+    parts, row = np.unique(source.parts.part[surfaces], return_inverse=True)
+    targets = scene.key_blocks, scene.target_bias[name], scene.part_blocks
+    examples = source.keys[surfaces], source.example_bias[name][surfaces], row
+    relations = relate_parts(scene, source, parts)
+    _add(pair_head(scene.weights, name), *targets, *examples, relations, sums, logs)
 
 
 @parallel_kernel
@@ -107,8 +131,11 @@ def _add(
     head: PairHead,
     keys: Floats,
     bias: Floats,
+    parts: Ints,
     example_keys: Floats,
     example_bias: Floats,
+    relation_row: Ints,
+    relations: Floats,
     sums: Floats,
     logs: Floats,
 ) -> None:
@@ -116,6 +143,7 @@ def _add(
         scratch, scores = scratch_for(head)
         total = sums[block]
         for e in range(len(example_keys)):
+            set_relations(relations[relation_row[e]], parts[block], scratch)
             score_block(
                 head, keys[block], bias[block], example_keys[e], example_bias[e], scratch, scores
             )

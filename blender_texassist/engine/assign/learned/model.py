@@ -1,35 +1,87 @@
-"""The trained weights. `python -m training` makes them."""
+"""The trained weights, which `python -m training` makes, and the layers that run in numpy."""
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import count, zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
-from .pairs import PairHead
+from ...arrays import Floats, Ints
+from ...errors import TexAssistError
+from .description.descriptors import FEATURES
+from .description.parts import PART_FEATURES
+from .group_votes import TRUST
+from .groupings import STANDING
+from .pairs import PAIR_INPUTS, PairHead
+from .part_pairs import PART_PAIR_INPUTS
+from .second_look import GROUP, INPUTS, OUTPUTS, Layers, active_inputs
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 
 Weights = Mapping[str, Floats]
 
+_TABLES = {
+    "surface_features": FEATURES,
+    "part_features": PART_FEATURES,
+    "part_pair_inputs": PART_PAIR_INPUTS,
+    "pair_inputs": PAIR_INPUTS,
+    "standing": STANDING,
+    "trust": TRUST,
+    "second_look_inputs": INPUTS,
+    "second_look_outputs": OUTPUTS,
+}
+
+
+def save_weights(path: Path, weights: Weights) -> None:
+    """Writes the weights with the names of the columns that they were trained on."""
+    arrays: dict[str, Any] = {f"columns.{x}": columns.names for x, columns in _TABLES.items()}
+    np.savez_compressed(path, **arrays, **weights)
+
+
+def load_weights(path: Path) -> Weights:
+    """Refuses weights that were trained on other columns than the code makes."""
+    with np.load(path) as file:
+        weights = dict(file)
+    for table, columns in _TABLES.items():
+        for saved, made in zip_longest(weights.pop(f"columns.{table}", ()), columns.names):
+            if saved != made:
+                raise TexAssistError(
+                    f'The weights in {path.name} do not fit the ranker: among "{table}" they '
+                    f'have "{saved}" where it has "{made}". Train them again.'
+                )
+    return weights
+
 
 @cache
 def shipped_weights() -> Weights:
-    with np.load(WEIGHTS_FILE) as file:
-        return dict(file)
+    return load_weights(WEIGHTS_FILE)
+
+
+def run_network(weights: Weights, name: str, values: Floats) -> Floats:
+    """Standardises the rows of `values`, and takes them through layers with ReLUs between."""
+    if f"{name}.mean" in weights:
+        values = (values - weights[f"{name}.mean"]) / weights[f"{name}.deviation"]
+        np.clip(values, -5.0, 5.0, out=values)
+    for layer in count():
+        values = values @ weights[f"{name}.{layer}.weight"].T
+        values += weights[f"{name}.{layer}.bias"]
+        if f"{name}.{layer + 1}.weight" not in weights:
+            break
+        np.maximum(values, 0.0, out=values)
+    return values
 
 
 def pair_head(weights: Weights, name: str) -> PairHead:
-    return PairHead(weights[f"{name}.weights"], weights[f"{name}.readout"])
+    """The head "near" is for an example in the same scene, and "far" for one in another."""
+    return PairHead(*(weights[f"{name}.{field}"] for field in PairHead._fields))
 
 
-def embed(weights: Weights, features: Floats) -> Floats:
-    """The embedding, then the biases of both heads: near as target and example, far likewise."""
-    values = (features - weights["features.mean"]) / weights["features.deviation"]
-    np.clip(values, -5.0, 5.0, out=values)
-    for layer in range(3):
-        values = values @ weights[f"embed.{layer}.weight"].T + weights[f"embed.{layer}.bias"]
-        if layer < 2:
-            np.maximum(values, 0.0, out=values)
-    return values
+def second_look_layers(weights: Weights, grouping: Ints, trust: Floats) -> Layers:
+    """The second look for a scene with these groupings. `trust` scales their tallies."""
+    layers = Layers(*(weights[f"second_look.{field}"] for field in Layers._fields))
+    bias, gains = np.split(run_network(weights, "trust", trust), [len(layers.first)])
+    gain = np.append(np.ones(GROUP, np.float32), 1.0 + np.tanh(gains))
+    first = np.ascontiguousarray((layers.first * gain)[:, active_inputs(grouping)])
+    return layers._replace(first=first, first_bias=layers.first_bias + bias)

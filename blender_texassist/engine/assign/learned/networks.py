@@ -1,11 +1,18 @@
 """Building blocks for running small networks inside kernels, BLOCK items at a time."""
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import float32, void
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from ...arrays import Floats
 from ...compiling import inlined, lean_kernel
 
 BLOCK = 64
+_TILE_ROWS, _TILE_COLUMNS = 4, 16
 EXP_LIMIT = np.float32(25.0)
 _LOG_SCALE, _LOG_OFFSET = np.float32(0.25 / 2**23), np.float32(127 / 4)
 _LOG2_E = np.float32(np.log2(np.e))
@@ -30,27 +37,63 @@ def quick_exp(value: np.float32) -> np.float32:
 
 @lean_kernel
 def dense_block(weights: Floats, inputs: Floats, out: Floats) -> None:
-    """out (H, BLOCK) += weights (H, N) @ inputs (N, BLOCK); H is even and N a multiple of 4."""
-    for h in range(0, weights.shape[0], 2):
-        for n in range(0, weights.shape[1], 4):
-            a0, a1, a2, a3 = weights[h, n], weights[h, n + 1], weights[h, n + 2], weights[h, n + 3]
-            g = h + 1
-            b0, b1, b2, b3 = weights[g, n], weights[g, n + 1], weights[g, n + 2], weights[g, n + 3]
-            for i in range(BLOCK):
-                x0, x1, x2, x3 = inputs[n, i], inputs[n + 1, i], inputs[n + 2, i], inputs[n + 3, i]
-                out[h, i] = out[h, i] + a0 * x0 + a1 * x1 + a2 * x2 + a3 * x3
-                out[g, i] = out[g, i] + b0 * x0 + b1 * x1 + b2 * x2 + b3 * x3
+    """out (H, BLOCK) += weights (H, N) @ inputs (N, BLOCK), where H is a multiple of 4."""
+    for row in range(0, len(weights), _TILE_ROWS):
+        for column in range(0, BLOCK, _TILE_COLUMNS):
+            _multiply_tile(weights, inputs, out, row, column)
+
+
+@intrinsic
+def _multiply_tile(_: Any, weights: Any, inputs: Any, out: Any, row: Any, column: Any) -> Any:
+    """One tile of `dense_block`, in LLVM's own vectors so that its sums stay in registers.
+
+    Plain loops store them after every step, and BLAS repacks its inputs: both run half as fast.
+    """
+    if any(array.layout != "C" or array.dtype != float32 for array in (weights, inputs, out)):
+        return None
+    lanes = ir.VectorType(ir.FloatType(), _TILE_COLUMNS)
+    from_first_lane = ir.VectorType(ir.IntType(32), _TILE_COLUMNS)(None)
+
+    def write(context: Any, code: Any, signature: Any, arguments: Any) -> None:
+        weight_array, input_array, out_array = (
+            context.make_array(kind)(context, code, value)
+            for kind, value in zip(signature.args[:3], arguments[:3], strict=True)
+        )
+        first_row, first_column = arguments[3:]
+        width = code.extract_value(weight_array.shape, 1)
+        rows = [code.add(first_row, width.type(i)) for i in range(_TILE_ROWS)]
+
+        def lanes_at(array: Any, row: Any) -> Any:
+            offset = code.add(code.mul(row, width.type(BLOCK)), first_column)
+            return code.bitcast(code.gep(array.data, [offset]), lanes.as_pointer())
+
+        def weight_in_all_lanes(row: Any, n: Any) -> Any:
+            weight = code.load(code.gep(weight_array.data, [code.add(code.mul(row, width), n)]))
+            vector = code.insert_element(lanes(None), weight, ir.IntType(32)(0))
+            return code.shuffle_vector(vector, vector, from_first_lane)
+
+        starts = (code.load(lanes_at(out_array, row), align=4) for row in rows)
+        sums = [cgutils.alloca_once_value(code, start) for start in starts]
+        with cgutils.for_range(code, width) as loop:
+            values = code.load(lanes_at(input_array, loop.index), align=4)
+            for row, total in zip(rows, sums, strict=True):
+                term = code.fmul(weight_in_all_lanes(row, loop.index), values, flags=["contract"])
+                code.store(code.fadd(code.load(total), term, flags=["contract"]), total)
+        for row, total in zip(rows, sums, strict=True):
+            code.store(code.load(total), lanes_at(out_array, row), align=4)
+
+    return void(weights, inputs, out, row, column), write
 
 
 @lean_kernel
-def read_out(weights: Floats, hidden: Floats, out: Floats) -> None:
-    """out = weights @ relu(hidden), which overwrites `hidden`."""
+def next_layer(weights: Floats, bias: Floats, hidden: Floats, out: Floats) -> None:
+    """out = weights @ relu(hidden) + bias, which overwrites `hidden`."""
     for h in range(len(hidden)):
         for i in range(BLOCK):
             hidden[h, i] = max(hidden[h, i], np.float32(0.0))
     for k in range(len(out)):
         for i in range(BLOCK):
-            out[k, i] = 0.0
+            out[k, i] = bias[k]
     dense_block(weights, hidden, out)
 
 

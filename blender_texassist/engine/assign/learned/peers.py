@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...arrays import Floats, Ints
-from ...compiling import lean_kernel, parallel_kernel, prange
+from ...compiling import lean_kernel, parallel_kernel, prange, thread_count
 from ...progress import Steps, batches
-from .contacts import CONTACTS
-from .descriptors import Descriptors
+from .description.contacts import CONTACTS
+from .description.descriptors import TRAITS, Descriptors
 from .networks import BLOCK
 from .pairs import ASPECTS, PairHead, score_block, scratch_for
 
@@ -32,8 +32,9 @@ def find_peers(
 ) -> Steps[Peers]:
     """Scores one block of candidates a surface: contacts, theirs, copies and nearby lookalikes."""
     count, touching, traits = len(keys), descriptors.contacts.other, descriptors.traits
-    centre = descriptors.place_keys[:3].T
-    space = np.column_stack([centre * (1, 1, 2), 4.0 * traits[:, 0], 2.0 * traits[:, 2:4]])
+    centre = descriptors.extent.centre
+    shape = traits[:, TRAITS.at("rise", "width", "length")]
+    space = np.column_stack([centre * (1, 1, 2), shape * (4, 2, 2)])
     tree = KDTree(space, balanced_tree=False)
     order = np.lexsort((np.round(centre[:, 2], 2), descriptors.copies))
     place = np.argsort(order)
@@ -44,7 +45,7 @@ def find_peers(
     )
     for progress, part in batches("Comparing surfaces", count, 8192):
         yield progress
-        alike = np.minimum(tree.query(space[part], k=20)[1], count - 1)
+        alike = np.minimum(tree.query(space[part], k=20, workers=thread_count())[1], count - 1)
         copies = order[(place[part, None] + np.r_[-6:0, 1:7]) % count]
         beyond = touching[touching[part, :5], :4].reshape(-1, 20)
         candidates = np.hstack([touching[part], alike, copies, beyond]).astype(np.int32)

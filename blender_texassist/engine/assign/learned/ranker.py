@@ -1,4 +1,4 @@
-"""Ranking all surfaces: pair scores shortlist the materials, and the surroundings decide."""
+"""Ranking all surfaces: pair scores shortlist, the surroundings decide, and wholes agree."""
 
 from collections.abc import Sequence
 
@@ -6,31 +6,39 @@ import numpy as np
 
 from ...arrays import Floats
 from ...progress import Steps
-from ..ranking import Examples, Lesson, Ranking
-from .beliefs import Beliefs, best_first, cast_votes, shortlist
-from .context import Context, reconsider
+from ..ranking import Examples, Ranking, SourceExamples
+from .agreement import agree
+from .beliefs import Beliefs, cast_votes, shortlist
 from .evidence import Evidence, pair_scores
-from .habits import find_habits
+from .foreign_stamps import ForeignStamps
+from .group_votes import count_votes
+from .material_stats import find_material_stats
+from .model import second_look_layers
 from .networks import BLOCK
-from .polls import poll_groups
 from .question import best_question
 from .scene import LearnedScene
+from .second_look import Context, reconsider
 
 
 class LearnedRanker:
     def __init__(self, scene: LearnedScene) -> None:
-        self.scene, self.evidence = scene, Evidence(scene)
+        self.scene = scene
+        self.evidence = Evidence(scene)
+        self._foreign_stamps = ForeignStamps(scene)
 
     def rank(
-        self, examples: Examples, materials: int, lessons: Sequence[Lesson[LearnedScene]] = ()
+        self,
+        examples: Examples,
+        materials: int,
+        sources: Sequence[SourceExamples[LearnedScene]] = (),
     ) -> Steps[Ranking]:
-        context = yield from self.context(examples, materials, lessons)
-        weights = self.scene.weights
-        beliefs = context.beliefs
-        if "context.layer" in weights:  # training starts without it
-            layer, bias, readout = (weights[f"context.{x}"] for x in ("layer", "bias", "readout"))
-            beliefs = beliefs._replace(chance=reconsider(layer, bias, readout, context))
-        return Ranking(*best_first(beliefs))
+        scene = self.scene
+        context, trust = yield from self.context(examples, materials, sources)
+        layers = second_look_layers(scene.weights, scene.groups.grouping, trust)
+        chance, follows = reconsider(layers, scene.standing_bias, context)
+        beliefs = context.beliefs._replace(chance=chance)
+        weight, known = scene.surroundings.weight, examples.main_material(len(scene.area))
+        return Ranking(*agree(beliefs, follows, scene.groups, weight, known, materials))
 
     def scores(self, surface: int) -> Floats:
         """Every material's odds for one surface in the last ranking, by pair scores alone."""
@@ -45,15 +53,22 @@ class LearnedRanker:
         return best_question(self.scene, self.evidence, open_area, doubt)
 
     def context(
-        self, examples: Examples, materials: int, lessons: Sequence[Lesson[LearnedScene]]
-    ) -> Steps[Context]:
-        """All that the second look is told."""
-        taught, around = [Lesson(self.scene, examples), *lessons], self.scene.surroundings
-        yield from self.evidence.update(taught, materials)
+        self, examples: Examples, materials: int, sources: Sequence[SourceExamples[LearnedScene]]
+    ) -> Steps[tuple[Context, Floats]]:
+        """All that the second look is told, and the (TRUST,) of the groupings."""
+        scene, around = self.scene, self.scene.surroundings
+        everywhere = [
+            SourceExamples(scene, examples),
+            *map(self._foreign_stamps.as_seen_here, sources),
+        ]
+        yield from self.evidence.update(everywhere, materials)
         beliefs = self._first_look()
-        votes = cast_votes(beliefs, examples.main_material(len(self.scene.area)))
-        polls = poll_groups(around, votes, beliefs.material, materials)
-        return Context(around, find_habits(taught, votes, materials), beliefs, votes, polls)
+        votes = cast_votes(beliefs, examples.main_material(len(scene.area)))
+        tallies, trust = count_votes(
+            scene.groups, around.weight, votes, beliefs.material, materials
+        )
+        stats = find_material_stats(everywhere, votes, materials)
+        return Context(around, stats, beliefs, votes, tallies), trust
 
     def _prior(self) -> Floats:
         """Many examples of a material are more evidence, but less than in proportion."""

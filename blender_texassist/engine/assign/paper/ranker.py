@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...progress import Progress, Steps
-from ..ranking import Examples, Lesson, Ranking
+from ..ranking import Examples, Ranking, SourceExamples
 from .probes import Probes
 from .similarity import ProbeSets, material_score, probe_sets, thresholds
 from .texture_graph import build_graph, reweigh
@@ -31,13 +31,13 @@ class PaperRanker:
         self.probe_score = self._final_score = np.zeros((len(probes.start) - 1, 0))
 
     def rank(
-        self, examples: Examples, materials: int, lessons: Sequence[Lesson[Probes]] = ()
+        self, examples: Examples, materials: int, sources: Sequence[SourceExamples[Probes]] = ()
     ) -> Steps[Ranking]:
         count, settings = len(self.probe_score), self._settings
-        taught = [Lesson(self._probes, examples), *lessons]
+        everywhere = [SourceExamples(self._probes, examples), *sources]
         scores, self.probe_score = {}, np.zeros((count, materials))
         for material in range(materials):
-            shown = _probes_of(taught, material)
+            shown = _probes_of(everywhere, material)
             if shown is None:
                 continue
             key = shown.start.tobytes(), shown.attributes.tobytes()
@@ -48,8 +48,8 @@ class PaperRanker:
             self.probe_score[:, material] = scores[key] = self._scores[key]
         self._scores = scores
 
-        known = [x.examples.main_material(len(x.scene.start) - 1) for x in taught]
-        scenes = [(x.scene.borders, main) for x, main in zip(taught, known, strict=True)]
+        known = [x.examples.main_material(len(x.scene.start) - 1) for x in everywhere]
+        scenes = [(x.scene.borders, main) for x, main in zip(everywhere, known, strict=True)]
         graph = build_graph(scenes, materials, 2.0 * self._probes.voxel_size)
         score = self.probe_score
         for _ in range(settings.rounds):
@@ -76,12 +76,12 @@ class PaperRanker:
         return int(np.argmax(open_area * doubt))
 
 
-def _probes_of(lessons: Sequence[Lesson[Probes]], material: int) -> ProbeSets | None:
+def _probes_of(sources: Sequence[SourceExamples[Probes]], material: int) -> ProbeSets | None:
     pieces: list[Floats] = []
-    for lesson in lessons:
-        start: Ints = lesson.scene.start
-        surfaces = lesson.examples.surface[lesson.examples.material == material]
-        pieces += [lesson.scene.attributes[start[s] : start[s + 1]] for s in surfaces]
+    for source in sources:
+        start: Ints = source.scene.start
+        surfaces = source.examples.surface[source.examples.material == material]
+        pieces += [source.scene.attributes[start[s] : start[s + 1]] for s in surfaces]
     if not pieces:
         return None
     return probe_sets(np.cumsum([0, *map(len, pieces)]), np.concatenate(pieces))

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...compiling import inlined, lean_kernel, parallel_kernel, prange
-from ...geometry.boxtree import STACK_DEPTH, BoxTree, build_tree, near_segment
-from ...geometry.vectors import Vector, corner, cross, dot, minus, normalized, row, scaled
-from ...progress import Progress, Steps, batches
-from ..layout import Layout, Shell
+from ....arrays import Floats, Ints
+from ....compiling import inlined, lean_kernel, parallel_kernel, prange
+from ....geometry.boxtree import STACK_DEPTH, BoxTree, near_segment
+from ....geometry.vectors import Vector, corner, cross, dot, minus, normalized, row, scaled
+from ....progress import Steps, batches
+from ...layout import Layout, Shell
 
 CONTACTS = 12  # the longest that are kept for each surface
 _MARGIN = 0.0023  # units
@@ -34,9 +34,7 @@ class Contacts(NamedTuple):
     welded: Floats  # share of the length along which the two have the very same edge
 
 
-def find_contacts(layout: Layout) -> Steps[Contacts]:
-    yield Progress("Finding neighbours")
-    tree = build_tree(layout.shell.corners)
+def find_contacts(layout: Layout, tree: BoxTree) -> Steps[Contacts]:
     other = np.repeat(np.arange(layout.count, dtype=np.int32)[:, None], CONTACTS, axis=1)
     values = np.zeros((5, layout.count, CONTACTS), np.float32)
     for progress, part in batches("Finding neighbours", layout.count, 8192):

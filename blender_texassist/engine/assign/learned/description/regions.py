@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...geometry.groups import components, maxima
-from ..layout import Extent
+from ....arrays import Floats, Ints
+from ....geometry.groups import components, maxima, totals
+from ...layout import Extent
 from .contacts import Contacts
 
 
@@ -17,7 +17,7 @@ class Regions(NamedTuple):
     smooth: Ints
     solid: Ints  # over flat and convex edges
     band: Ints  # the same top and bottom, as a trim that runs round a room
-    part: Ints  # over shared edges
+    welded: Ints  # over shared edges
     assembly: Ints  # by any contact, except with something far larger
 
 
@@ -46,7 +46,7 @@ def describe_region(extent: Extent, region: Ints) -> tuple[Floats, Floats, Float
     box = maxima(region, signed, int(region.max()) + 1)
     size = box[:, :3] + box[:, 3:]
     return (
-        np.bincount(region, extent.area)[region],
+        totals(region, extent.area)[region],
         np.bincount(region)[region].astype(np.float64),
         size[region, 2],
         np.hypot(size[:, 0], size[:, 1])[region],

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...compiling import kernel
-from ...geometry.rays import RayCaster
-from ...geometry.triangles import closest_point
-from ...geometry.vectors import along, corner, dot, minus, row, scaled, store, tangent_frame
-from ...progress import Steps, batches
-from ..layout import Layout, Shell
+from ....arrays import Floats, Ints
+from ....compiling import kernel
+from ....geometry.rays import RayCaster
+from ....geometry.triangles import closest_point, squared_gap_to_box
+from ....geometry.vectors import along, corner, dot, minus, row, scaled, store, tangent_frame
+from ....progress import Steps, batches
+from ...layout import Layout, Shell
 
 REACH = 64.0  # units
 LIFT = 0.0007  # how far rays start off their surface, in units
@@ -83,6 +83,8 @@ def _place_probes(
                 wanted = along(wanted, row(axes[s], axis), spot[axis])
             best, best_point, best_squared = 0, wanted, np.inf
             for t in range(shell.start[s], shell.start[s + 1]):
+                if squared_gap_to_box(corners, t, wanted) > best_squared:
+                    continue
                 point, squared = closest_point(corners, normals, t, wanted)
                 if squared < best_squared * 0.9999 - 1e-12:
                     best, best_point, best_squared = t, point, squared
