@@ -24,7 +24,7 @@ from .object_scenes import (
     patchy_share,
     scene_paths,
 )
-from .staging import FORMS, Stage
+from .staging import FORMS, Stage, start_empty
 
 ARTISTS = ("clicks", "gestures", "stock", "transfer")
 CHECKPOINTS = (10, 25, 50)
@@ -143,6 +143,7 @@ def main() -> None:
         print(run_with(export(options.commit), __spec__.name, *sys.argv[1:], "--commit="), end="")
         return
 
+    start_empty()  # also for the stock artist: bpy can hang on exit if it never read a file
     heads = ["right"] if options.artist == "transfer" else [f"{x} clicks" for x in CHECKPOINTS]
     print(" " * 12 + "".join(f"{head:>10}" for head in (*heads, "patchy")))
     rows: dict[str, list[list[float]]] = {}
