@@ -77,7 +77,7 @@ def _first_hit(
             if to_near > reach:
                 break
             pending[np.uint64(depth)] = child[far]
-            depth += to_far <= reach
+            depth += int(to_far <= reach)
             left = int(child[near])
         if left < 0:
             distance = _to_triangle(corners, ~left, origin, direction)
