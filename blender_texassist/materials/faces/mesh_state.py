@@ -60,7 +60,7 @@ class MeshState:
     def _find_placeholders(self, faces: Faces, codes: Codes) -> Ints:
         """The placeholder that each face shows, or else had before it was given a material."""
         kept = self.values[stored.PLACEHOLDER]
-        look = next(iter(self.looks.values()))
+        look = self.first_look
         in_slot = [codes.placeholder_stamp(code) for code in look.slots]
         if not any(in_slot):
             return kept
@@ -81,8 +81,13 @@ class MeshState:
         return self.placeholder is not kept and not np.array_equal(self.placeholder, kept)
 
     @property
+    def first_look(self) -> Look:
+        """That of the mesh's first user, which stands for all where one answer is needed."""
+        return next(iter(self.looks.values()))
+
+    @property
     def slot_count(self) -> int:
-        return len(next(iter(self.looks.values())).slots)
+        return len(self.first_look.slots)
 
     @property
     def slot(self) -> Ints:

@@ -226,7 +226,7 @@ class MeshWriter:
 
     def _hides_a_placeholder(self) -> bool:
         """Say whether any face has a material of the artist's where a placeholder was kept."""
-        code = self.state.shown(next(iter(self.state.looks.values()))).code
+        code = self.state.shown(self.state.first_look).code
         stamped = np.unique(code[self.state.placeholder != 0])
         return not all(map(self.codes.is_blank, stamped.tolist()))
 

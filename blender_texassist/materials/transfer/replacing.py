@@ -57,7 +57,7 @@ def materials_stripped() -> Iterator[None]:
 def _keep_as_placeholders(survey: Survey, mesh: int) -> None:
     """Faces that had one material likely want one again, so the old ones stay as cues."""
     state = survey.states[mesh]
-    shown = state.shown(next(iter(state.looks.values())))
+    shown = state.shown(state.first_look)
     stamps = state.placeholder.copy()
     for code in np.unique(shown.code).tolist():
         if (material := survey.codes.material(code)) and not survey.codes.is_blank(code):
