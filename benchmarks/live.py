@@ -108,7 +108,7 @@ def clicks(level: Level, objects: int, *, edit_mode: bool = False) -> None:
         _assign(scene, np.flatnonzero(clicked[faces]))
         with (
             timing(scheduler, "_advance") as total,
-            timing(SlotTable, "add") as slots,
+            timing(SlotTable, "_write") as slots,
             timing(state_module, "flush_updates") as blender,
         ):
             update()

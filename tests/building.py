@@ -85,20 +85,66 @@ def shown(obj):
     return [slots[min(index, len(slots) - 1)] for index in indices]
 
 
+def drawn(obj):
+    """The name of the material on each face that the modifiers leave."""
+    seen = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    slots = [slot.material and slot.material.name for slot in seen.material_slots] or [None]
+    names = [slots[min(face.material_index, len(slots) - 1)] for face in seen.to_mesh().polygons]
+    seen.to_mesh_clear()
+    return names
+
+
+def slot_names(obj):
+    return [slot.name or None for slot in obj.material_slots]
+
+
+def select(*objects):
+    """The first becomes the active one."""
+    bpy.context.view_layer.update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[0]
+
+
+def join(*objects):
+    select(*objects)
+    bpy.ops.object.join()
+
+
+def move_slot(obj, slot, direction):
+    select(obj)
+    obj.active_material_index = slot
+    bpy.ops.object.material_slot_move(direction=direction)
+
+
+def apply(obj, faces, name):
+    """Choose a material in the panel for these faces."""
+    edit(obj, faces=faces)
+    bpy.ops.texassist.apply_material(material=material(name).name)
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def cut_window(wall, at, size=(1, 1, 1)):
+    """Return the cutter of a new Boolean."""
+    cutter = box("Cutter", at, size)
+    cutter.display_type = "WIRE"
+    wall.modifiers.new("Window", "BOOLEAN").object = cutter
+    return cutter
+
+
 def guessed(obj):
     from blender_texassist.materials.faces.mesh_state import MeshState
     from blender_texassist.materials.faces.palette import Codes
+    from blender_texassist.materials.faces.stamps import Ledger
 
-    state = MeshState(obj.data, [obj], Codes())
+    state = MeshState(obj.data, [obj], Ledger(Codes()))
     return state.shown(state.looks[obj.session_uid]).guess.tolist()
 
 
 def edit(*objects, faces=()):
     """Enter Edit Mode, with only these faces of the first object selected."""
     if bpy.context.mode == "OBJECT":
-        for obj in bpy.context.view_layer.objects:
-            obj.select_set(obj in objects)
-        bpy.context.view_layer.objects.active = objects[0]
+        select(*objects)
         bpy.ops.object.mode_set(mode="EDIT")
     bpy.context.tool_settings.mesh_select_mode = (False, False, True)
     bpy.ops.mesh.select_all(action="DESELECT")

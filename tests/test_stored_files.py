@@ -8,7 +8,18 @@ import numpy as np
 import pytest
 
 from blender_texassist import api
-from tests.building import BLANK, HOUSE, box, guessed, material, reopen, shown
+from tests.building import (
+    BLANK,
+    HOUSE,
+    box,
+    drawn,
+    guessed,
+    material,
+    move_slot,
+    reopen,
+    shown,
+    slot_names,
+)
 from tests.layers.test_spread import assert_shows_front
 from tests.looking import from_above, pixel_places
 from tests.stretch.test_stretch import aspects
@@ -28,6 +39,20 @@ def test_a_version_1_scene_opens_whole():
     api.clear_guesses()
     assert (shown(objects["Guessed"]), shown(objects["Model"])) == (["Grey"] * 6, HOUSE)
     assert not objects["Guessed"].data.uv_layers
+
+
+def test_a_version_1_scene_loses_the_slots_that_live_mode_doubled():
+    objects = reopen(STORED / "live-1.blend")
+    wall, blockout = objects["Wall"], objects["Blockout"]
+    assert slot_names(wall).count("Brick") == 2
+    examples = [name for name, guess in zip(shown(wall), guessed(wall), strict=True) if not guess]
+    move_slot(blockout, 0, "DOWN")
+    api.propagate()
+    assert sorted(slot_names(wall)) == sorted(set(drawn(wall)))
+    assert set(slot_names(blockout)) == {"Grey", *shown(blockout)}
+    api.clear_guesses()
+    assert list(filter(None, shown(wall))) == examples
+    assert (shown(blockout), slot_names(blockout)) == (["Grey"] * 6, ["Grey"])
 
 
 def test_a_version_1_style_is_a_source():

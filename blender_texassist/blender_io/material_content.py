@@ -12,16 +12,26 @@ from ..engine.errors import TexAssistError
 
 _NUMBERED = re.compile(r"\.\d{3,}$")
 _STOCK_NODES = {"ShaderNodeBsdfPrincipled", "ShaderNodeOutputMaterial"}
-_STOCK_INPUTS = {
-    "Base Color": (0.8, 0.8, 0.8, 1.0),
-    "Metallic": 0.0,
-    "Roughness": 0.5,
-    "Alpha": 1.0,
-    "Emission Strength": 0.0,
-    "Transmission Weight": 0.0,
-    "Subsurface Weight": 0.0,
-    "Coat Weight": 0.0,
-    "Sheen Weight": 0.0,
+_GREY = (0.8, 0.8, 0.8, 1.0)
+_WHITE = (1.0, 1.0, 1.0, 1.0)
+# What each input of the default material is, in any version of Blender. All others are 0.
+_STOCK_INPUTS: dict[str, tuple[Hashable, ...]] = {
+    "Base Color": (_GREY,),
+    "Roughness": (0.5,),
+    "IOR": (1.45, 1.5),
+    "Alpha": (1.0,),
+    "Subsurface Radius": ((1.0, 0.2, 0.1),),
+    "Subsurface Scale": (0.05, 0.005),
+    "Subsurface IOR": (1.4,),
+    "Specular IOR Level": (0.5,),
+    "Specular Tint": (_WHITE,),
+    "Coat Roughness": (0.03,),
+    "Coat IOR": (1.5,),
+    "Coat Tint": (_WHITE,),
+    "Sheen Roughness": (0.5,),
+    "Sheen Tint": (_WHITE,),
+    "Emission Color": (_WHITE,),
+    "Thin Film IOR": (1.33,),
 }
 NODE_BASICS = set(bpy.types.ShaderNode.bl_rna.properties.keys())
 _SETTINGS = ("diffuse_color", "metallic", "roughness", "use_backface_culling", "pass_index")
@@ -51,7 +61,9 @@ def is_placeholder(material: bpy.types.Material) -> bool:
 
 def _is_untouched_default(material: bpy.types.Material) -> bool:
     # Not "Material.001": that is what New gives, and an artist who made one means to use it.
-    if material.name != "Material" or _value(material.diffuse_color) != (0.8, 0.8, 0.8, 1.0):
+    if material.name != "Material" or _value(material.diffuse_color) != _GREY:
+        return False
+    if material.metallic or _value(material.roughness) not in {0.4, 0.5}:
         return False
     tree = material.node_tree
     if tree is None:
@@ -59,7 +71,8 @@ def _is_untouched_default(material: bpy.types.Material) -> bool:
     if len(tree.links) != 1 or {node.bl_idname for node in tree.nodes} != _STOCK_NODES:
         return False
     inputs = tree.links[0].from_node.inputs
-    return all(_value(inputs[name].default_value) == stock for name, stock in _STOCK_INPUTS.items())
+    zeros = 0.0, (0.0, 0.0, 0.0)
+    return all(_value(x.default_value) in _STOCK_INPUTS.get(x.name, zeros) for x in inputs)
 
 
 def is_flat_colour(material: bpy.types.Material) -> bool:
@@ -76,7 +89,7 @@ def base_colour(material: bpy.types.Material) -> tuple[float, ...]:
     nodes = material.node_tree.nodes if material.node_tree else ()
     for node in (node for node in nodes if node.type == "BSDF_PRINCIPLED"):
         colour = node.inputs["Base Color"].default_value
-        if _value(colour) != _STOCK_INPUTS["Base Color"]:
+        if _value(colour) != _GREY:
             return tuple(colour[:3])
     return tuple(material.diffuse_color[:3])
 

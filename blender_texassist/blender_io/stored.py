@@ -9,12 +9,14 @@ from typing import Any
 from ..engine.errors import TexAssistError
 
 VERSION = 1
+RECORD_VERSION = 2  # of MESH_RECORD and LEDGER
 
 # Integer face attributes. A missing one reads as 0 everywhere.
 SLOT = "material_index"  # Blender's own
 SURFACE = "texassist_surface"  # supplied by the artist, never written
 GUESS = ".texassist_guess"  # the stamp of the material that was guessed
 ORIGIN = ".texassist_origin"  # the slot that a guessed face had before
+BEFORE = ".texassist_before"  # the stamp of the placeholder in that slot
 FLAGS = ".texassist_flags"
 REJECTED = ".texassist_rejected"  # the stamp of the materials that the artist turned down
 PLACEHOLDER = ".texassist_placeholder"  # the stamp of the placeholder that a face came with
@@ -57,10 +59,11 @@ MARKER = "texassist_source"  # on an empty that was made as a source: its versio
 OFFSETS = "texassist_offsets"  # on an offset image: its version, and how a UV finds its place
 PRIVATE = "texassist_copy"  # on a node or node group that is made again at will: its version
 MESH_RECORD = "texassist_record"
+LEDGER = "texassist_stamps"  # on a scene
 OWN_STAMPS = "texassist_examples"  # on an object: stamps that mark only its copies' guesses
 STYLE = "texassist_style"  # on the scene of a style file
 
 
-def check_version(record: Any, owner: str) -> None:
-    if record["version"] > VERSION:
+def check_version(record: Any, owner: str, newest: int = VERSION) -> None:
+    if record["version"] > newest:
         raise TexAssistError(f"{owner} was saved by a newer TexAssist. Update the add-on.")

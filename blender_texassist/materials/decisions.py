@@ -9,7 +9,7 @@ from ..engine.progress import Steps
 from .current import current_session
 from .faces.mesh_writer import BLANK
 from .faces.swaps import guesses_in_example_slots
-from .faces.writing import meshes_of, set_flag, unshared, write_faces
+from .faces.writing import meshes_of, prune_ledger, set_flag, unshared, write_faces
 from .options import options_of
 from .propagation import Objects
 from .selection import editable_faces, surface_around, with_copies
@@ -23,10 +23,6 @@ def fresh_session() -> Session:
     return session
 
 
-def _is_live() -> bool:
-    return bool(bpy.context.scene.texassist.live)
-
-
 def confirm(session: Session, faces: Bools) -> int:
     """Turn the guesses among these faces into examples, and count them."""
     survey = session.survey
@@ -37,7 +33,6 @@ def confirm(session: Session, faces: Bools) -> int:
         survey.code,
         survey.guess & ~faces,
         meshes_of(survey, confirmed),
-        own_slots=_is_live(),
     )
     return int(np.count_nonzero(confirmed))
 
@@ -46,10 +41,9 @@ def assign(
     session: Session, faces: Bools, material: bpy.types.Material, *, as_guess: bool = False
 ) -> int:
     survey = session.survey
-    faces = with_copies(survey, faces)
     code = np.where(faces, survey.codes.of(material), survey.code)
     guess = np.where(faces, as_guess, survey.guess)
-    write_faces(survey, code, guess, meshes_of(survey, faces), own_slots=_is_live())
+    write_faces(survey, code, guess, meshes_of(survey, faces))
     return int(np.count_nonzero(faces))
 
 
@@ -58,20 +52,20 @@ def assign_to_surface(obj: bpy.types.Object, face: int, material: bpy.types.Mate
     options = options_of(bpy.context.scene)
     yield from session.read(options)
     yield from session.analyse(options)
-    return assign(session, surface_around(session, session.survey.face_number(obj, face)), material)
+    surface = surface_around(session, session.survey.face_number(obj, face))
+    return assign(session, with_copies(session.survey, surface), material)
 
 
 def release(session: Session, faces: Bools) -> int:
     """Turn these faces back into targets. Examples go on showing their material, as a guess."""
     survey = session.survey
     real = [code for code in survey.own_codes() if not survey.codes.is_blank(code)]
-    released = faces & ~survey.guess & np.isin(survey.code, real)
+    released = faces & ~survey.guess & ~survey.uncut & np.isin(survey.code, real)
     write_faces(
         survey,
         survey.code,
         survey.guess | released,
         meshes_of(survey, released),
-        own_slots=_is_live(),
     )
     lifted = faces & (survey.frozen | survey.ignored)
     set_flag(survey, lifted, stored.FROZEN | stored.IGNORED, False)
@@ -103,10 +97,11 @@ def reject(session: Session, faces: Bools) -> int:
             zip(stamps[rejected[span]].tolist(), code[rejected[span]].tolist(), strict=True)
         ):
             alike = rejected[span] & (survey.rejected[span] == before) & (code == shown)
-            stamps[alike] = record.stamp({shown, *record.meaning.get(before, ())})
+            stamps[alike] = record.stamp({shown, *record.meaning(before)})
         writer.set_values(stored.REJECTED, stamps)
         record.save(writer.mesh)
         survey.sync(mesh)
+    survey.ledger.save()
     set_flag(survey, rejected & survey.frozen, stored.FROZEN, False)
     return int(np.count_nonzero(rejected))
 
@@ -126,9 +121,10 @@ def clear_guesses(objects: Objects) -> int:
     writers = write_faces(
         survey, np.where(cleared, BLANK, survey.code), survey.guess & ~scope, meshes
     )
-    for mesh, writer in zip(meshes, writers, strict=True):
+    for writer in writers:
         writer.tidy()
-        survey.reread(mesh)
+        survey.reread(writer.mesh.session_uid)
+    prune_ledger(survey)
     if objects is None:
         settings.sources.clear()
     session.last_changed = np.zeros_like(cleared)

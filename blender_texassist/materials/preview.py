@@ -22,7 +22,4 @@ class Preview:
 
     def end(self) -> None:
         survey = self._session.survey
-        is_live = bpy.context.scene.texassist.live
-        write_faces(
-            survey, self._code, self._guess, meshes_of(survey, self._faces), own_slots=is_live
-        )
+        write_faces(survey, self._code, self._guess, meshes_of(survey, self._faces))

@@ -13,7 +13,7 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
 from .current import current_session
 from .faces.mesh_writer import BLANK
-from .faces.writing import meshes_of, set_flag, unshared, write_faces
+from .faces.writing import meshes_of, prune_ledger, set_flag, unshared, write_faces
 from .options import Options, options_of
 from .report import Report
 from .session import Session, Solution
@@ -62,7 +62,9 @@ def _propagate(objects: Objects, options: Options) -> Steps[Report]:
     solution = yield from session.solve(options)
     if solution.ranking is None:
         raise TexAssistError(_NO_EXAMPLES)
-    return _report(session, solution, scope, objects, write_guesses(session, solution, scope))
+    changed = write_guesses(session, solution, scope)
+    prune_ledger(session.survey)
+    return _report(session, solution, scope, objects, changed)
 
 
 def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
@@ -80,7 +82,7 @@ def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
     if survey.unsettled:
         open_meshes = meshes_of(survey, scope & ~survey.locked)
         meshes |= dict.fromkeys(survey.unsettled.intersection(open_meshes))
-    write_faces(survey, code, guess, meshes, own_slots=settings.live)
+    write_faces(survey, code, guess, meshes)
     set_flag(survey, solution.standing.held, stored.FROZEN, True)
     if settings.make_uvs:
         _make_missing_uvs(session, solution, scope)
@@ -120,7 +122,7 @@ def _report(
     choice = solution.choice
     assert session.analysis is not None
     faces = session.analysis.faces
-    targets = solution.target & scope
+    targets = solution.target & scope & ~survey.uncut
     guessed = targets & (choice.material >= 0)
     area = faces.area * guessed.take(faces.face)
     counts = np.bincount(choice.material[guessed], minlength=len(solution.palette.code))

@@ -27,10 +27,10 @@ def objects_being_edited(survey: Survey) -> list[bpy.types.Object]:
 def selected_faces(survey: Survey) -> Bools:
     """Return the selected faces in Edit Mode, or else all those of the selected objects."""
     editing = objects_being_edited(survey)
-    faces = editable_faces(survey, editing or list(bpy.context.view_layer.objects.selected))
+    faces = editable_faces(survey, [] if editing else list(bpy.context.view_layer.objects.selected))
     for obj in editing:
-        faces[survey.owners[obj.session_uid].faces] &= faces_of(obj.data).selected()
-    return with_copies(survey, faces)
+        faces[survey.owners[obj.session_uid].faces] = faces_of(obj.data).selected()
+    return with_copies(survey, faces & ~survey.read_only)
 
 
 def chosen_faces(session: Session) -> Bools:
@@ -56,10 +56,12 @@ def named_faces(survey: Survey, objects: Objects, indices: Iterable[int] | None)
 
 
 def with_copies(survey: Survey, faces: Bools) -> Bools:
-    """These faces, and the same faces of the linked duplicates that show the same there."""
+    """These faces, and the same faces of the linked duplicates that are to show the same there."""
+    may_differ = bpy.context.scene.texassist.vary_copies and bpy.context.mode != "EDIT_MESH"
+    leader = survey.leaders(vary_copies=may_differ)
     shown = np.full(len(faces), -1)
-    shown[survey.leader[faces]] = survey.code[faces]
-    copies: Bools = faces | (shown[survey.leader] == survey.code)
+    shown[leader[faces]] = survey.code[faces]
+    copies: Bools = faces | (shown[leader] == survey.code)
     return copies
 
 

@@ -108,7 +108,7 @@ class Session:
         densities = dict[int, float]()
         choice = Choice(np.full(count, -1, np.int32), np.zeros(count), np.full(count, -1, np.int32))
         if ranking is not None:
-            leader = np.arange(count, dtype=np.int32) if options.vary_copies else survey.leader
+            leader = survey.leaders(vary_copies=options.vary_copies)
             choice = choose(analysis.faces, label, examples, ranking, leader, unwanted)
         for source, _, labels in teachers:
             beneath = source.same_model_labels(analysis, count)
@@ -145,9 +145,9 @@ class Session:
         unwanted: dict[frozenset[int], Bools] = {}
         for uid in survey.owners_of(np.flatnonzero(survey.rejected)):
             mesh, faces = survey.owners[uid]
-            for stamp, codes in survey.states[mesh].record.meaning.items():
-                if (marked := survey.rejected[faces] == stamp).any():
-                    labels = frozenset(palette.label[list(codes)].tolist())
-                    mask = unwanted.setdefault(labels, np.zeros(len(survey.code), np.bool_))
-                    mask[faces] |= marked
+            for stamp in survey.states[mesh].rejected_stamps():
+                codes = survey.states[mesh].record.meaning(stamp)
+                labels = frozenset(palette.label[list(codes)].tolist())
+                mask = unwanted.setdefault(labels, np.zeros(len(survey.code), np.bool_))
+                mask[faces] |= survey.rejected[faces] == stamp
         return unwanted

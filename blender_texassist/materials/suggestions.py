@@ -78,5 +78,7 @@ def next_question(objects: Objects) -> Steps[tuple[bpy.types.Object, list[int]] 
         surface = solution.ranker.question(open_area, np.maximum(doubt, 1e-6))
     entries = np.flatnonzero((faces.surface == surface) & is_open)
     chosen = faces.face[entries[np.argsort(-faces.area[entries], kind="stable")]]
-    (uid,) = survey.owners_of(chosen)
-    return survey.objects[uid], (chosen - survey.owners[uid].faces.start).tolist()
+    (uid,) = survey.owners_of(chosen[:1])  # a Boolean can join faces of two meshes in one surface
+    span = survey.owners[uid].faces
+    chosen = chosen[(chosen >= span.start) & (chosen < span.stop)]
+    return survey.objects[uid], (chosen - span.start).tolist()

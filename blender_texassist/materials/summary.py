@@ -14,7 +14,7 @@ def publish_summary(session: Session) -> None:
     survey = session.survey
     faces = session.analysis.faces
     palette = session.solution.palette
-    counted = faces.area * ~survey.ignored.take(faces.face)
+    counted = faces.area * ~(survey.ignored | survey.uncut).take(faces.face)
     kind = np.where(survey.guess, np.int32(len(palette.blank)), survey.code).take(faces.face)
     share = np.bincount(kind, counted, len(palette.blank) + 1) / max(counted.sum(), 1e-300)
     guessed = float(share[len(palette.blank)])

@@ -121,6 +121,11 @@ def is_rendering() -> bool:
     return bool(state.of(_Schedule).is_rendering or bpy.app.is_job_running("RENDER"))
 
 
+def is_after_undo_step() -> bool:
+    """Say whether this is the timer's work, which no undo step holds."""
+    return state.of(_Schedule).is_ticking
+
+
 @contextmanager
 def reporting(owner: bpy.types.ID) -> Iterator[None]:
     """Show a TexAssistError from this block in the panel of `owner`, and carry on."""

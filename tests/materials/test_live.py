@@ -5,7 +5,7 @@ import bmesh
 import pytest
 
 from blender_texassist import api
-from blender_texassist.materials.live import updating
+from blender_texassist.materials.live import updating, watcher
 from tests.building import (
     BLANK,
     HOUSE,
@@ -20,6 +20,7 @@ from tests.building import (
     reopen,
     save,
     shown,
+    slot_names,
 )
 
 
@@ -99,7 +100,9 @@ def test_a_first_slot_in_edit_mode_does_not_make_every_face_an_example(settings)
     assert (shown(other), guessed(bare)) == (["Brick"] * 6, [False] + [True] * 5)
 
 
-def test_assign_confirms_the_faces_that_were_already_right(street):
+@pytest.mark.parametrize("live", [True, False])
+def test_assign_confirms_the_faces_that_were_already_right(street, settings, live):
+    settings.live = live
     edit(street[1], faces=[0, 1, 5])
     update()
     press_assign(street[1], "Brick")
@@ -107,18 +110,63 @@ def test_assign_confirms_the_faces_that_were_already_right(street):
     assert guessed(street[1]) == [False, False, True, True, True, False]
 
 
+@pytest.mark.parametrize("live", [True, False])
+def test_assign_confirms_where_it_changes_nothing(street, settings, live):
+    settings.live = live
+    edit(street[1], faces=[0, 1])
+    street[1].active_material_index = slot_names(street[1]).index("Brick")
+    bpy.ops.object.material_slot_assign("EXEC_DEFAULT", True)  # as a button, it is remembered
+    update()
+    assert guessed(street[1]) == [False, False, True, True, True, True]
+    edit(street[1], faces=[2])
+    assert guessed(street[1])[2]
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_moving_slots_in_edit_mode_confirms_nothing(street, settings, live):
+    settings.live = live
+    edit(street[1], faces=[0])
+    street[1].active_material_index = 1
+    bpy.ops.object.material_slot_move(direction="UP")
+    update()
+    assert (shown(street[1]), guessed(street[1])) == (HOUSE, [True] * 6)
+
+
 def drop(obj, face, name):
     obj.material_slots[obj.data.polygons[face].material_index].material = material(name)
     update()
 
 
-def test_a_drop_on_a_guess_leaves_the_examples_and_makes_few_new_ones(settings):
+@pytest.mark.parametrize("name", ["Gold", "Tile"])
+def test_a_drop_on_a_guess_leaves_the_examples_and_makes_one_more(settings, monkeypatch, name):
+    row = give(give(box(copies=40), [0], "Brick"), [5], "Tile")
+    settings.live = True
+    update()
+    face = shown(row).index("Brick", 100)
+    # There is no pointer without a window; the window tests use a real one.
+    monkeypatch.setattr(watcher, "find_pointer", lambda: (None, 0, 0))
+    monkeypatch.setattr(updating, "face_under", lambda *_: (row.session_uid, face))
+    drop(row, face, name)
+    examples = {i: x for i, x in enumerate(shown(row)) if not guessed(row)[i]}
+    assert examples == {0: "Brick", 5: "Tile", face: name}
+    assert len(set(slot_names(row))) == len(slot_names(row))
+
+
+def test_a_slot_that_is_changed_with_no_pointer_is_meant_whole(settings):
     row = give(box(copies=40), [0], "Brick")
     settings.live = True
     update()
-    drop(row, 100, "Gold")
-    assert (shown(row)[0], shown(row)[100]) == ("Brick", "Gold")
-    assert guessed(row).count(False) == 2
+    drop(row, 0, "Gold")
+    assert (set(shown(row)), guessed(row).count(False)) == ({"Gold"}, 1)
+
+
+def test_a_large_slot_of_guesses_keeps_its_new_material_and_teaches_little(street):
+    row = box(at=(40, 0, 0), copies=40)
+    update()
+    walls = [face for face, name in enumerate(shown(row)) if name == "Brick"]
+    drop(row, walls[0], "Gold")
+    assert {shown(row)[face] for face in walls} == {"Gold"}
+    assert guessed(row).count(False) == 1
 
 
 def test_a_drop_on_a_small_prop_is_meant_for_all_of_its_slot(street):
@@ -136,7 +184,7 @@ def test_without_live_mode_a_swapped_slot_is_the_artists_work():
 
 def test_moving_slots_about_changes_nothing(street):
     bpy.context.view_layer.objects.active = street[1]
-    street[1].active_material_index = 2
+    street[1].active_material_index = 1
     bpy.ops.object.material_slot_move(direction="UP")
     update()
     assert (shown(street[1]), guessed(street[1])) == (HOUSE, [True] * 6)

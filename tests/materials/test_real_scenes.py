@@ -17,6 +17,7 @@ from tests.building import (
     BLANK,
     HOUSE,
     box,
+    drawn,
     edit,
     from_bmesh,
     give,
@@ -218,7 +219,7 @@ def test_modifiers_are_ranked_as_seen_and_written_to_the_source(kind, mode):
         edit(objects[1])
     api.propagate()
     assert shown(objects[1]) == HOUSE
-    assert [shown(cutter) for cutter in cutters] == [BLANK] * len(cutters)
+    assert None not in drawn(objects[1])
     assert not [a.name for obj in objects for a in obj.data.attributes if "number" in a.name]
 
 
@@ -368,7 +369,7 @@ def test_edits_made_without_the_add_on_count_as_examples(tmp_path):
 def test_data_from_a_newer_version_is_refused():
     house(), (blank := box(at=(9, 0, 0)))
     api.propagate()
-    blank.data[stored.MESH_RECORD]["version"] = stored.VERSION + 1
+    blank.data[stored.MESH_RECORD]["version"] += 1
     with pytest.raises(api.TexAssistError, match="newer TexAssist"):
         api.propagate()
 

@@ -11,6 +11,7 @@ import bmesh
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.window import surface_scripts, whole_job  # isort: skip  (first, for its package's aliases)
+from tests import walking
 from tests.building import BLANK, HOUSE, box, edit, give, guessed, house, material, shown
 from tests.window.driver import (
     FOLDER,
@@ -132,7 +133,14 @@ def assign_updates_other_objects():
 
 
 def assign_confirms_right_guesses():
-    yield from street()
+    for live in (True, False):
+        yield from street()
+        bpy.context.scene.texassist.live = live
+        operate("ed.undo_push")
+        yield from _assign_confirms()
+
+
+def _assign_confirms():
     yield from select("B", [0, 5])
     yield from one_undo_step(assign("B", "Brick"))
     assert guessed(thing("B")) == [False, True, True, True, True, False]
@@ -274,7 +282,21 @@ def examples():
         (name, face, x)
         for name, (looks, guesses) in state().items()
         for face, x in enumerate(looks)
-        if x and not guesses[face]
+        if x and not guesses[face] and thing(name).display_type != "WIRE"
+    }
+
+
+def change(kind, name, expected, rng):
+    """Take one of the steps that need Object Mode, and return the examples that it should leave."""
+    names = {x.session_uid: x.name for x in bpy.data.materials}
+    faces = len(shown(thing(name)))
+    with in_view():
+        walking.CHANGES[kind](thing(name), rng)
+    operate("ed.undo_push")
+    renamed = {names[x.session_uid]: x.name for x in bpy.data.materials}
+    return {
+        (obj, face, renamed[x]) if obj in bpy.data.objects else (name, faces + face, renamed[x])
+        for obj, face, x in expected
     }
 
 
@@ -287,14 +309,15 @@ def random_walk():
     bpy.context.scene.texassist.overlay = False
     history = [examples()]
     kinds = ["assign"] * 5 + ["undo", "undo", "redo", "mode", "edit", "duplicate", "delete"]
+    kinds += ["mode", "undo", "join", "rename", "move_slot", "modify"]
     for _ in range(int(os.environ.get("TEXASSIST_WALK", 500))):
         kind = rng.choice(kinds) if rng.random() < 0.97 else rng.choice(["reopen", "restart"])
-        names, editing = sorted(bpy.data.objects.keys()), bpy.context.mode == "EDIT_MESH"
+        names, editing = sorted(x.name for x in walking.meshes()), bpy.context.mode == "EDIT_MESH"
         name = bpy.context.edit_object.name if editing else rng.choice(names)
         expected = set(history[-1])
         done.append((kind, name))
         if kind in ("assign", "edit") or (kind == "mode" and not editing):
-            faces = rng.sample(range(6), rng.randint(1, 2))
+            faces = rng.sample(range(len(shown(thing(name)))), rng.randint(1, 2))
             yield from select(name, faces)
         if kind == "assign":
             choice = rng.choice(["Brick", "Tile", "Gold"])
@@ -317,9 +340,11 @@ def random_walk():
                 "object.duplicate_move",
                 TRANSFORM_OT_translate={"value": (0, rng.uniform(3, 30), 0)},
             ) if kind == "duplicate" else operate("object.delete")
-            new = set(bpy.data.objects.keys()) - set(names)
+            new = {x.name for x in walking.meshes()} - set(names)
             expected |= {(copy, *x[1:]) for copy in new for x in expected if x[0] == name}
             expected = {x for x in expected if x[0] in bpy.data.objects}
+        elif kind in walking.CHANGES and not editing:
+            expected = change(kind, name, expected, rng)
         elif kind == "reopen":
             operate("wm.save_as_mainfile", filepath=str(FOLDER / "walk.blend"))
             operate("wm.open_mainfile", filepath=str(FOLDER / "walk.blend"))
@@ -336,6 +361,7 @@ def random_walk():
             assert found in history, (done[-12:], found ^ expected)
         else:
             assert found == expected, (done[-12:], found ^ expected)
+        walking.check_what_is_drawn()
         history.append(found)
     before = state()
     bpy.context.scene.texassist.live = False

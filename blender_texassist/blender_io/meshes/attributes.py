@@ -26,6 +26,7 @@ class ObjectModeFaces:
     def __init__(self, mesh: bpy.types.Mesh) -> None:
         self.mesh = mesh
         self.count = len(mesh.polygons)
+        self._is_written = False
 
     def read(self, name: str) -> Ints:
         values = read_attribute(self.mesh, name)
@@ -34,6 +35,7 @@ class ObjectModeFaces:
     def write(self, name: str, values: Ints, before: Ints) -> None:
         if not (values != before).any():
             return
+        self._is_written = True
         attributes = self.mesh.attributes
         attribute = attributes.get(name) or attributes.new(name, "INT", "FACE")
         if values.any():
@@ -53,8 +55,11 @@ class ObjectModeFaces:
     def selected(self) -> Bools:
         return self._switch(SELECTED)
 
-    def flush(self) -> None:
-        self.mesh.update_tag()
+    def flush(self, *, always: bool = False) -> None:
+        """Tell Blender what was written. It then runs the modifiers again, which may be slow."""
+        if self._is_written or always:
+            self.mesh.update_tag()
+        self._is_written = False
 
 
 class EditModeFaces:
@@ -62,6 +67,7 @@ class EditModeFaces:
         self.mesh = mesh
         self._bmesh = bmesh.from_edit_mesh(mesh)
         self.count = len(self._bmesh.faces)
+        self._is_written = False
 
     def read(self, name: str) -> Ints:
         if (kept := snapshot_of(self.mesh).get(name)) is not None:
@@ -77,6 +83,7 @@ class EditModeFaces:
         changed = np.flatnonzero(values != before)
         if not len(changed):
             return
+        self._is_written = True
         snapshot_of(self.mesh).pop(name, None)
         faces = self._bmesh.faces
         layer = None if name == SLOT else faces.layers.int.get(name) or faces.layers.int.new(name)
@@ -103,8 +110,10 @@ class EditModeFaces:
             else np.array([face.select for face in self._bmesh.faces], np.bool_)
         )
 
-    def flush(self) -> None:
-        bmesh.update_edit_mesh(self.mesh, loop_triangles=False, destructive=False)
+    def flush(self, *, always: bool = False) -> None:
+        if self._is_written or always:
+            bmesh.update_edit_mesh(self.mesh, loop_triangles=False, destructive=False)
+        self._is_written = False
 
 
 Faces = ObjectModeFaces | EditModeFaces

@@ -17,6 +17,7 @@ _NUMBERS = (
     stored.SLOT,
     stored.GUESS,
     stored.ORIGIN,
+    stored.BEFORE,
     stored.FLAGS,
     stored.REJECTED,
     stored.MADE_UV,

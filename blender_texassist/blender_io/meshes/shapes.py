@@ -1,6 +1,6 @@
 """The triangles of an evaluated mesh, and the editable faces that they come from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +24,7 @@ class Shape:
     triangles: Ints  # (T, 3)
     polygon: Ints  # (T,) the evaluated face
     source: Ints  # (T,) the face of the editable mesh; -1 where a modifier made it from nothing
+    cutter: Ints  # (T,) the Boolean cutter whose mesh has that face, or -1 for the object's own
     given: Ints  # (T,) the artist's surface, numbered from 0, or -1
 
 
@@ -112,22 +113,28 @@ def triangle_corners(mesh: bpy.types.Mesh) -> tuple[Ints, Ints]:
     return loops.reshape(-1, 3), face
 
 
-def read_shape(mesh: bpy.types.Mesh, numbers: range | None) -> Shape:
+def read_shape(mesh: bpy.types.Mesh, numbers: Sequence[range] | None) -> Shape:
     """Read the triangles of an evaluated mesh.
 
-    `numbers` are those that numbered_faces() gave its source, or None if it is its own source.
+    `numbers` are those that numbered_faces() gave its source and then each cutter, or None if
+    it is its own source.
     """
     loops, polygon = triangle_corners(mesh)
     source = polygon
+    cutter = np.full_like(polygon, -1)
     if numbers is not None:
         tags = read_attribute(mesh, _FACE_NUMBER)
         tags = np.zeros_like(polygon) if tags is None else tags[polygon]
-        source = np.where((tags >= numbers.start) & (tags < numbers.stop), tags - numbers.start, -1)
+        source = np.full_like(polygon, -1)
+        for place, span in enumerate(numbers, start=-1):
+            is_from_it = (tags >= span.start) & (tags < span.stop) & (source < 0)
+            source[is_from_it] = tags[is_from_it] - span.start
+            cutter[is_from_it] = place
     given = _given_surfaces(mesh)
     surface = np.full_like(polygon, -1)
     if given is not None:
         surface = np.unique(given, return_inverse=True)[1][polygon]
-    return Shape(positions(mesh), corner_vertices(mesh)[loops], polygon, source, surface)
+    return Shape(positions(mesh), corner_vertices(mesh)[loops], polygon, source, cutter, surface)
 
 
 @contextmanager
@@ -152,7 +159,7 @@ def numbered_faces(meshes: Iterable[bpy.types.Mesh]) -> Iterator[dict[int, range
     finally:
         for faces in tagged:
             remove_attribute(faces.mesh, _FACE_NUMBER)
-            faces.flush()
+            faces.flush(always=True)
 
 
 def triangle_mesh(name: str, corners: Floats) -> bpy.types.Mesh:

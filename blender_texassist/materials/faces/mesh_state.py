@@ -11,6 +11,7 @@ from ...blender_io.meshes.attributes import Faces, faces_of
 from ...engine.arrays import Bools, Ints
 from .palette import Codes
 from .record import Record
+from .stamps import Ledger
 
 
 class Look(NamedTuple):
@@ -37,9 +38,11 @@ class MeshState:
     """A copy in arrays: it holds no reference to Blender's data."""
 
     def __init__(
-        self, mesh: bpy.types.Mesh, users: Sequence[bpy.types.Object], codes: Codes
+        self, mesh: bpy.types.Mesh, users: Sequence[bpy.types.Object], ledger: Ledger
     ) -> None:
+        codes = ledger.codes
         faces = faces_of(mesh)
+        self.is_edited = mesh.is_editmode
         self.count = faces.count
         self.values = {
             name: faces.read(name)
@@ -52,10 +55,26 @@ class MeshState:
             )
         }
         self.hidden = faces.hidden()
-        self.record = Record(mesh, codes)
+        self.record = Record(mesh, ledger)
         self.looks = {obj.session_uid: look_of(obj, codes) for obj in users}
+        # Each face's slot. Like Blender, it takes the last one for an index past the end.
+        self.slot: Ints = self.values[stored.SLOT].clip(0, max(self.slot_count - 1, 0))
         self._shown: dict[Look, Shown] = {}
+        places = self.record.places_of(self.first_look.slots)
+        self.is_added = self._find_added_slots(places)  # by TexAssist; one for each slot
+        self._is_record_stale = self.record.version < stored.RECORD_VERSION or (
+            bool(self.record.slots) and places != list(range(len(self.record.slots)))
+        )
         self.placeholder = self._find_placeholders(faces, codes)  # (F,) stamps, or 0
+
+    def _find_added_slots(self, places: list[int | None]) -> list[bool]:
+        is_added = [place in self.record.added for place in places]
+        if None in places and self.has_stamps:
+            # A slot that is not on record and holds only guesses came with them, as in a join.
+            for slot in (slot for slot, place in enumerate(places) if place is None):
+                guess = self.shown(self.first_look).guess[self.slot == slot]
+                is_added[slot] = bool(len(guess) and guess.all())
+        return is_added
 
     def _find_placeholders(self, faces: Faces, codes: Codes) -> Ints:
         """The placeholder that each face shows, or else had before it was given a material."""
@@ -90,11 +109,6 @@ class MeshState:
         return len(self.first_look.slots)
 
     @property
-    def slot(self) -> Ints:
-        """Each face's slot. Like Blender, it takes the last one for an index past the end."""
-        return np.minimum(np.maximum(self.values[stored.SLOT], 0), max(self.slot_count - 1, 0))
-
-    @property
     def flags(self) -> Ints:
         return self.values[stored.FLAGS]
 
@@ -102,8 +116,41 @@ class MeshState:
     def has_stamps(self) -> bool:
         return bool(self.values[stored.GUESS].any())
 
-    def forget_shown(self) -> None:
-        self._shown.clear()
+    @property
+    def has_unrecorded_changes(self) -> bool:
+        """Whether writing the same faces again would change the slots or the record."""
+        return self._is_record_stale or self._has_slots_to_spare()
+
+    def _has_slots_to_spare(self) -> bool:
+        """Say whether an added slot is unused, or repeats another."""
+        if self.is_edited or not any(self.is_added):
+            return False
+        columns = list(zip(*{look.slots for look in self.looks.values()}, strict=True))
+        counts = np.bincount(self.slot, minlength=len(columns)).tolist()
+        return any(
+            is_added and (not count or columns.count(column) > 1)
+            for is_added, count, column in zip(self.is_added, counts, columns, strict=True)
+        )
+
+    def replaced_slots(self) -> dict[int, int]:
+        """The slots that have lost their material since the last write, with the code they had."""
+        listed = {code for look in self.looks.values() for code in look.slots}
+        had = (self.record.meaning(stamp) for stamp in self.record.slots[: self.slot_count])
+        return {slot: min(codes) for slot, codes in enumerate(had) if codes and not codes & listed}
+
+    def rejected_stamps(self) -> list[int]:
+        stamps = self.values[stored.REJECTED]
+        found: list[int] = np.unique(stamps[stamps != 0]).tolist() if stamps.any() else []
+        return found
+
+    def note_written(
+        self, looks: dict[int, Look], shown: dict[Look, Shown], slot: Ints, is_added: list[bool]
+    ) -> None:
+        self.looks = looks
+        self._shown = shown
+        self.slot = slot
+        self.is_added = is_added
+        self._is_record_stale = False
 
     def shown(self, look: Look) -> Shown:
         if look not in self._shown:
@@ -111,30 +158,29 @@ class MeshState:
         return self._shown[look]
 
     def _resolve(self, look: Look) -> Shown:
-        slot = self.slot
         stamp = self.values[stored.GUESS]
-        record = self.record
         slots = look.slots or (0,)
-        code = np.array(slots, np.int32)[slot]
+        code = np.array(slots, np.int32).take(self.slot)
         swapped = np.zeros(self.count, np.bool_)
         if not stamp.any():
             return Shown(code, swapped, swapped)
-        names = [record.stamp_of(code) for code in slots]
-        guess = (stamp == np.array(names, np.int32)[slot]) & (code != 0)
-        unexplained = np.flatnonzero((stamp != 0) & ~guess)
-        pairs, which = np.unique(
-            stamp[unexplained].astype(np.int64) << 16 | slot[unexplained], return_inverse=True
-        )
-        candidates = [divmod(pair, 1 << 16) for pair in pairs.tolist()]
-        guess[unexplained] = np.array(
-            [record.stands_for(s, slots[i]) for s, i in candidates], np.bool_
-        )[which]
-        for number, (s, i) in enumerate(candidates):
-            # Moving the slots about changes them too, but then the other guesses move along.
-            replaced = slots[i] and record.slots[i : i + 1] == [s] and names[i] != s
-            if replaced and not guess[stamp == s].any():
-                swapped[unexplained[which == number]] = True
-        guess |= swapped
+        usual = np.array([self.record.usual_stamp(code) for code in slots], np.int32)
+        guess = stamp == usual.take(self.slot)
+        if len(others := (~guess & (stamp != 0)).nonzero()[0]):
+            self._explain(others, slots, guess, swapped)
         if look.own_stamps:
             guess &= ~np.isin(stamp, list(look.own_stamps))
         return Shown(code, guess, swapped & guess)
+
+    def _explain(self, faces: Ints, slots: Sequence[int], guess: Bools, swapped: Bools) -> None:
+        """Mark the guesses among faces whose stamp is not the usual one for their material."""
+        stamps = self.values[stored.GUESS]
+        record = self.record
+        keys = stamps[faces].astype(np.int64) << 16 | self.slot[faces]
+        kinds = [(*divmod(x, 1 << 16), faces[keys == x]) for x in np.unique(keys).tolist()]
+        for stamp, slot, alike in kinds:
+            guess[alike] = slots[slot] in record.meaning(stamp)
+        replaced = self.replaced_slots()
+        for stamp, slot, alike in kinds:
+            swapped[alike] = slots[slot] and replaced.get(slot) in record.meaning(stamp)
+        guess |= swapped

@@ -1,6 +1,6 @@
 """The one place where a face's material, or its standing as a guess, is changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from ...blender_io import stored
 from ...blender_io.meshes.attributes import faces_of, remove_attribute
 from ...engine.arrays import Bools, Ints
 from .mesh_state import Look, MeshState, Shown, look_of
-from .palette import Codes
-from .slots import SlotTable, remove_unused
+from .origins import Origins
+from .slots import Column, SlotTable
 
 BLANK = -1  # as a wanted code: whatever the face had before it was guessed
 
@@ -35,33 +35,26 @@ class _Group(NamedTuple):
 
 @dataclass
 class _Plan:
-    """The faces as they are to be. G counts the groups of users, S the slots and F the faces."""
+    """The faces as they are to be. G counts the groups of users, and F the faces."""
 
-    slot_code: Ints  # (G, S) the material in each of the slots that the mesh has now
+    groups: list[_Group]
     code: Ints  # (G, F)
     guess: Bools  # (G, F)
     any_guess: Bools  # (F,) a guess for at least one group
     slot: Ints  # (F,)
-    origin: Ints  # (F,) the slot before the face was first guessed
     stamp: Ints  # (F,)
-    moving: Bools  # (F,) needs another slot
-    example_slots: frozenset[int] = frozenset()  # that guesses are to stay out of
 
 
 class MeshWriter:
     """Changes a mesh and keeps its MeshState true. `users` are all the objects that use it."""
 
     def __init__(
-        self,
-        mesh: bpy.types.Mesh,
-        users: Sequence[bpy.types.Object],
-        state: MeshState,
-        codes: Codes,
+        self, mesh: bpy.types.Mesh, users: Sequence[bpy.types.Object], state: MeshState
     ) -> None:
         self.mesh = mesh
         self.users = users
         self.state = state
-        self.codes = codes
+        self.codes = state.record.ledger.codes
         self.faces = faces_of(mesh)
 
     def set_values(self, name: str, values: Ints) -> None:
@@ -74,30 +67,36 @@ class MeshWriter:
         if self.state.has_unkept_placeholders:
             self.set_values(stored.PLACEHOLDER, self.state.placeholder)
 
-    def show(self, wanted: Mapping[int, Wanted], *, own_slots: bool = False) -> None:
+    def show(
+        self,
+        wanted: Mapping[int, Wanted],
+        *,
+        listed: Collection[int] = (),
+        spare: Collection[int] = (),
+    ) -> None:
         """Make the objects, keyed by session_uid, show what is wanted. Others keep their look.
 
-        With `own_slots`, guesses stay out of the slots that examples use.
+        The `listed` codes get a slot even if no face uses it. The artist's own slots of the
+        `spare` codes are treated as added ones, and so go unless they are needed.
         """
         self.keep_placeholders()
-        groups = self._group_users(wanted)
-        columns = list(zip(*(group.look.slots for group in groups), strict=True))
-        slots = SlotTable(self.mesh, [group.users for group in groups], columns, self.codes)
-        slots_before = len(columns)
-        stored_origin = self.faces.read(stored.ORIGIN)
+        state = self.state
+        plan = self._start_plan(self._group_users(wanted))
+        columns = list(zip(*(group.look.slots for group in plan.groups), strict=True))
+        is_added = [x or set(y) <= {*spare} for x, y in zip(state.is_added, columns, strict=True)]
+        slots = SlotTable(self.mesh, [x.users for x in plan.groups], columns, is_added, self.codes)
 
-        plan = self._start_plan(groups, stored_origin)
-        self._restore_blank_faces(plan)
-        self._find_moving_faces(plan, slots, own_slots=own_slots)
-        if own_slots and slots_before:
-            _move_guesses_out_of_example_slots(plan)
-        self._choose_slots_and_stamps(plan, groups, slots)
+        self._follow_origins(plan, slots)
+        self._choose_slots_and_stamps(plan, slots)
+        used = set(np.bincount(plan.slot).nonzero()[0].tolist()) if slots.columns else set()
+        for code in sorted(listed):
+            if code or slots.is_added[:1] == [True]:
+                used.add(slots.find((code,) * len(plan.groups)))
+        if (numbers := slots.arrange(used)) is not None:
+            plan.slot = np.array(numbers, np.int32).take(plan.slot)
 
-        self._write_faces(plan, stored_origin)
-        self._update_record(slots, slots_before)
-        if len(slots.columns) > slots_before or len(groups) > 1:
-            self.state.looks = {user.session_uid: look_of(user, self.codes) for user in self.users}
-        self.state.forget_shown()
+        self._write_faces(plan)
+        self._update_state(plan, slots)
 
     def _group_users(self, wanted: Mapping[int, Wanted]) -> list[_Group]:
         """Group the users that look alike and want the same.
@@ -118,80 +117,62 @@ class MeshWriter:
             groups.setdefault(key, one._replace(users=[])).users.extend(one.users)
         return list(groups.values())
 
-    def _start_plan(self, groups: list[_Group], stored_origin: Ints) -> _Plan:
+    def _start_plan(self, groups: list[_Group]) -> _Plan:
         """Gather the groups' wishes, with every face still in its slot."""
-        slot = self.state.slot
-        was_guess = np.any([group.shown.guess for group in groups], axis=0)
         guess = np.array([group.wanted.guess for group in groups])
+        any_guess = _in_any_group(guess)
         return _Plan(
-            slot_code=np.array([group.look.slots or (0,) for group in groups], np.int32),
-            code=np.array([group.wanted.code for group in groups]),
+            groups,
+            code=np.array([group.wanted.code for group in groups], np.int32),
             guess=guess,
-            any_guess=np.any(guess, axis=0),
-            slot=slot,
-            origin=np.where(was_guess, stored_origin, slot),
-            stamp=self.state.values[stored.GUESS].copy(),
-            moving=np.zeros(len(slot), np.bool_),
+            any_guess=any_guess,
+            slot=self.state.slot.copy(),
+            stamp=self.state.values[stored.GUESS] * any_guess,
         )
 
-    def _restore_blank_faces(self, plan: _Plan) -> None:
-        """Send BLANK faces back to their slot of origin, and give them its placeholder if any."""
-        is_cleared = plan.code == BLANK
-        if not is_cleared.any():
+    def _follow_origins(self, plan: _Plan, slots: SlotTable) -> None:
+        """Note what the new guesses have now, and send BLANK faces back to what they had."""
+        record = self.state.record
+        was_guess = _in_any_group([group.shown.guess for group in plan.groups])
+        is_blank = plan.code == BLANK
+        is_old_format = record.version < stored.RECORD_VERSION
+        if not (is_old_format or is_blank.any() or (was_guess != plan.any_guess).any()):
             return
-        placeholders = np.array(
+        origins = Origins(self.faces, record, slots)
+        if is_old_format:
+            origins.migrate(was_guess, self.state.first_look.slots)
+            record.version = stored.RECORD_VERSION
+        origins.note(~was_guess, plan.slot)
+        for faces, slot, column in origins.recall(is_blank.any(0).nonzero()[0], len(plan.groups)):
+            had = np.array(column)[:, None]
+            plan.code[:, faces] = np.where(is_blank[:, faces], had, plan.code[:, faces])
+            if slot is not None:
+                plan.slot[faces] = slot
+        origins.save(plan.any_guess)
+
+    def _choose_slots_and_stamps(self, plan: _Plan, slots: SlotTable) -> None:
+        """Find a slot for each face whose own shows something else, and stamp the new guesses."""
+        moving = _in_any_group(
             [
-                [code if self.codes.is_blank(code) else 0 for code in row]
-                for row in plan.slot_code.tolist()
+                np.array(group.look.slots or (0,), np.int32).take(plan.slot) != code
+                for group, code in zip(plan.groups, plan.code, strict=True)
             ]
         )
-        last_slot = plan.slot_code.shape[1] - 1
-        at_origin = placeholders[:, np.minimum(plan.origin, last_slot)]
-        plan.code = np.where(is_cleared, at_origin, plan.code)
-        goes_back = is_cleared.any(axis=0) & (plan.origin <= last_slot)
-        plan.slot = np.where(goes_back, plan.origin, plan.slot)
-
-    def _find_moving_faces(self, plan: _Plan, slots: SlotTable, *, own_slots: bool) -> None:
-        """Mark the faces whose slot does not show what is wanted."""
-        plan.moving = (plan.slot_code[:, plan.slot] != plan.code).any(axis=0)
-        if slots.columns or not plan.moving.any():
-            return
-        plan.moving[:] = True  # a bare mesh's first slot would cover every face
-        if own_slots or self.mesh.is_editmode:
-            # Undo may put the faces back in slot 0 and keep the slots, so that one stays empty.
-            slots.find((0,) * len(plan.code))
-
-    def _choose_slots_and_stamps(self, plan: _Plan, groups: list[_Group], slots: SlotTable) -> None:
-        """Find or add a slot for each moving face, and stamp the guesses that have changed."""
-        changed = plan.moving.copy()
-        for group in groups:
+        if not slots.columns and moving.any():
+            moving[:] = True  # a bare mesh's first slot would cover every face
+            if self.mesh.is_editmode:
+                # Undo may put the faces back in slot 0 and keep the slots, so that one stays empty.
+                slots.find((0,) * len(plan.groups))
+        changed = moving.copy()
+        for group in plan.groups:
             changed |= group.shown.swapped | (group.wanted.guess != group.shown.guess)
-        plan.stamp[~plan.any_guess] = 0
-        for faces in _alike(np.flatnonzero(changed), plan.code, plan.guess):
+        for faces in _alike(changed.nonzero()[0], plan.code, plan.guess):
             column = tuple(plan.code[:, faces[0]].tolist())
-            guessed = plan.guess[:, faces[0]].tolist()
-            to_move = faces[plan.moving[faces]]
-            if len(to_move):
-                avoided = plan.example_slots if any(guessed) else frozenset()
-                plan.slot[to_move] = slots.find(column, avoided)
-            plan.stamp[faces] = self._stamp(groups, column, guessed)
+            if len(to_move := faces[moving[faces]]):
+                plan.slot[to_move] = slots.find(column)
+            plan.stamp[faces] = self._stamp(plan.groups, column, plan.guess[:, faces[0]].tolist())
 
-    def _write_faces(self, plan: _Plan, stored_origin: Ints) -> None:
-        self.faces.write(stored.ORIGIN, np.where(plan.any_guess, plan.origin, 0), stored_origin)
-        self.set_values(stored.GUESS, plan.stamp)
-        self.set_values(stored.SLOT, plan.slot.astype(np.int32))
-        flags = self.state.flags
-        if flags.any():  # only a guess can be frozen
-            self.set_values(stored.FLAGS, np.where(plan.any_guess, flags, flags & ~stored.FROZEN))
-
-    def _update_record(self, slots: SlotTable, slots_before: int) -> None:
-        record = self.state.record
-        if len(slots.columns) > slots_before and record.own_slots is None:
-            record.own_slots = slots_before
-        record.slots = [record.stamp_of(column[0]) for column in slots.columns]
-        record.save(self.mesh)
-
-    def _stamp(self, groups: list[_Group], column: tuple[int, ...], guessed: list[bool]) -> int:
+    def _stamp(self, groups: list[_Group], column: Column, guessed: list[bool]) -> int:
         guesses = {code for code, is_guess in zip(column, guessed, strict=True) if is_guess}
         # One copy's example may be the very material that is guessed for another.
         owners = [
@@ -205,24 +186,52 @@ class MeshWriter:
             user[stored.OWN_STAMPS] = sorted({stamp, *user.get(stored.OWN_STAMPS, ())})
         return stamp
 
+    def _write_faces(self, plan: _Plan) -> None:
+        self.set_values(stored.GUESS, plan.stamp)
+        self.set_values(stored.SLOT, plan.slot)
+        flags = self.state.flags
+        if flags.any():  # only a guess can be frozen
+            self.set_values(stored.FLAGS, np.where(plan.any_guess, flags, flags & ~stored.FROZEN))
+
+    def _update_state(self, plan: _Plan, slots: SlotTable) -> None:
+        state = self.state
+        record = state.record
+        looks = {user.session_uid: look_of(user, self.codes) for user in self.users}
+        no_swaps = np.zeros(state.count, np.bool_)
+        shown = {
+            looks[group.users[0].session_uid]: Shown(code, guess, no_swaps)
+            for group, code, guess in zip(plan.groups, plan.code, plan.guess, strict=True)
+        }
+        state.note_written(looks, shown, plan.slot, slots.is_added)
+        record.added = [slot for slot, is_added in enumerate(slots.is_added) if is_added]
+        is_in_use = record.added or state.has_stamps
+        record.slots = [record.stamp([code]) for code in state.first_look.slots if is_in_use]
+        if not self.mesh.is_editmode:  # its undo may bring any stamp back
+            listed = (code for column in slots.columns for code in column if is_in_use)
+            placeholders = (s for s, x in record.meanings.items() if self.codes.is_blank(min(x)))
+            record.keep_only([*state.rejected_stamps(), *placeholders], listed)
+        record.save(self.mesh)
+
     def tidy(self) -> None:
         """Once no guess is left, take away what guessing added to the mesh."""
         state = self.state
-        record = self.state.record
-        if state.has_stamps or self.mesh.is_editmode:  # its undo would not bring the slots back
+        if state.has_stamps or self.mesh.is_editmode:  # its undo would not bring the record back
             return
-        if record.own_slots is not None:
-            remove_unused(self.mesh, self.users, record.own_slots, set(state.slot.tolist()))
-        for name in (stored.GUESS, stored.ORIGIN, stored.STEP):
+        for name in (stored.GUESS, stored.ORIGIN, stored.BEFORE, stored.STEP):
             remove_attribute(self.mesh, name)
         if not self._hides_a_placeholder():
             remove_attribute(self.mesh, stored.PLACEHOLDER)
         for user in self.users:
             user.pop(stored.OWN_STAMPS, None)
-        record.own_slots = None
-        record.keep_only(np.unique(state.values[stored.REJECTED]).tolist())
-        record.save(self.mesh)
-        self.faces.flush()
+        if not self._has_added_an_empty_slot():
+            state.record.slots, state.record.added = [], []
+        state.record.keep_only(state.rejected_stamps())
+        state.record.save(self.mesh)
+        self.faces.flush(always=True)
+
+    def _has_added_an_empty_slot(self) -> bool:
+        """That one is still to go, when its faces are given materials."""
+        return not all(self.state.record.slots[slot] for slot in self.state.record.added)
 
     def _hides_a_placeholder(self) -> bool:
         """Say whether any face has a material of the artist's where a placeholder was kept."""
@@ -231,18 +240,18 @@ class MeshWriter:
         return not all(map(self.codes.is_blank, stamped.tolist()))
 
 
-def _move_guesses_out_of_example_slots(plan: _Plan) -> None:
-    staying = plan.slot[~plan.any_guess & ~plan.moving]
-    holds_examples = np.bincount(staying, minlength=plan.slot_code.shape[1]) > 0
-    plan.example_slots = frozenset(np.flatnonzero(holds_examples).tolist())
-    plan.moving |= plan.any_guess & holds_examples[plan.slot]
+def _in_any_group(rows: Bools | Sequence[Bools]) -> Bools:
+    return rows[0] if len(rows) == 1 else np.any(rows, axis=0)
 
 
 def _alike(faces: Ints, code: Ints, guess: Bools) -> list[Ints]:
     """Split `faces` into the sets that agree in code and guess for every group, in sorted order."""
     if not len(faces):
         return []
-    keys = np.array([row[faces] for rows in zip(guess, code, strict=True) for row in rows])
+    keys = 2 * code.take(faces, axis=1) + guess.take(faces, axis=1)
+    if len(keys) == 1:  # few kinds of faces, and most often one
+        kinds = np.bincount(keys[0]).nonzero()[0]
+        return [faces] if len(kinds) == 1 else [faces[keys[0] == kind] for kind in kinds]
     order = np.lexsort(keys)
     keys = keys[:, order]
     starts = np.flatnonzero((keys[:, 1:] != keys[:, :-1]).any(axis=0)) + 1

@@ -27,6 +27,8 @@ class Codes:
         self._code_of_uid: dict[int, int] = {}
         self._materials: dict[int, bpy.types.Material] = {}
         self._placeholder_stamps: dict[int, int] = {}
+        self._is_blank: dict[int, bool] = {}
+        self._stand_ins: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._code_of_uid) + 1
@@ -35,6 +37,7 @@ class Codes:
         """Look the materials up again: undo leaves Python's references dead."""
         self._materials = {self._code(material): material for material in bpy.data.materials}
         self._placeholder_stamps = {}
+        self._is_blank = {}
 
     def _code(self, material: bpy.types.Material) -> int:
         return self._code_of_uid.setdefault(material.session_uid, len(self._code_of_uid) + 1)
@@ -42,17 +45,27 @@ class Codes:
     def of(self, material: bpy.types.Material | None) -> int:
         if material is None:
             return 0
-        material = material.texassist.stands_for or material
+        marks = material.texassist
+        if marks.is_stand_in and marks.stands_for:
+            return self.of(marks.stands_for)
         code = self._code(material)
         self._materials[code] = material
+        if marks.is_stand_in:
+            self._stand_ins.add(code)
         return code
+
+    def is_lasting(self, code: int) -> bool:
+        """Say whether a pointer to it may be saved. One would keep a stand-in in the file."""
+        return code in self._materials and code not in self._stand_ins
 
     def material(self, code: int) -> bpy.types.Material | None:
         return self._materials.get(code)
 
     def is_blank(self, code: int) -> bool:
-        material = self.material(code)
-        return material is None or is_placeholder(material)
+        if code not in self._is_blank:
+            material = self.material(code)
+            self._is_blank[code] = material is None or is_placeholder(material)
+        return self._is_blank[code]
 
     def placeholder_stamp(self, code: int) -> int:
         """0 unless it is marked as a placeholder: Blender's default material tells nothing."""

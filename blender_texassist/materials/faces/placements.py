@@ -6,6 +6,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
+from ...blender_io.meshes.attributes import faces_of
 from ...blender_io.meshes.shapes import (
     Shape,
     evaluated_mesh,
@@ -24,6 +25,7 @@ MOST_TRIANGLES = 20_000_000
 class ShapeKey(NamedTuple):
     fingerprint: int
     modified_mesh: int  # session_uid of the mesh that modifiers made it from, else 0
+    cutters: tuple[tuple[int, int], ...] = ()  # session_uid and face count of each cutter's mesh
 
 
 class Placement(NamedTuple):
@@ -31,17 +33,32 @@ class Placement(NamedTuple):
     matrix: tuple[tuple[float, ...], ...]
     owner: int  # session_uid of the mesh object that it takes its materials from, or 0
     instancer: int  # session_uid of the object that instances it, or 0
+    cutters: tuple[int, ...] = ()  # session_uid of the objects that the owner's Booleans use
+
+
+def booleans_of(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
+    return [modifier for modifier in obj.modifiers if modifier.type == "BOOLEAN"]
+
+
+def operands_of(boolean: bpy.types.Modifier) -> list[bpy.types.Object]:
+    if boolean.operand_type == "OBJECT":
+        found = [boolean.object]
+    else:
+        found = boolean.collection.all_objects if boolean.collection else []
+    return [obj for obj in found if obj and obj != boolean.id_data]
 
 
 def helpers(objects: Sequence[bpy.types.Object]) -> set[int]:
     """Find the cutters and wire-display objects, which are in the viewport but not the picture."""
     found = {obj for obj in objects if obj.display_type == "WIRE"}
-    for modifier in (m for obj in objects for m in obj.modifiers if m.type == "BOOLEAN"):
-        if modifier.operand_type == "OBJECT":
-            found.add(modifier.object)
-        elif modifier.collection is not None:
-            found.update(modifier.collection.all_objects)
-    return {obj.session_uid for obj in found if obj and obj.texassist.use != "ALWAYS"}
+    found.update(x for obj in objects for boolean in booleans_of(obj) for x in operands_of(boolean))
+    return {obj.session_uid for obj in found if obj.texassist.use != "ALWAYS"}
+
+
+def _cutters(obj: bpy.types.Object, hidden_helpers: set[int]) -> list[bpy.types.Object]:
+    """The objects that are seen only through this one's Booleans."""
+    operands = dict.fromkeys(x for boolean in booleans_of(obj) for x in operands_of(boolean))
+    return [x for x in operands if x.type == "MESH" and x.session_uid in hidden_helpers]
 
 
 def placement_of(evaluated: bpy.types.Object) -> Placement:
@@ -79,10 +96,13 @@ def _walk(
             if pointer not in fingerprints:
                 fingerprints[pointer] = fingerprint(mesh)
             modified = owner.data.session_uid if editable and has_modifiers(owner) else 0
-            key = ShapeKey(fingerprints[pointer], modified)
+            cutters = _cutters(owner, hidden_helpers) if modified else []
+            their_meshes = tuple((x.data.session_uid, faces_of(x.data).count) for x in cutters)
+            key = ShapeKey(fingerprints[pointer], modified, their_meshes)
             matrix = _rows(instance.matrix_world)
             owner_uid = owner.session_uid if editable else 0
-            yield Placement(key, matrix, owner_uid, instancer), owner, mesh
+            their_uids = tuple(x.session_uid for x in cutters)
+            yield Placement(key, matrix, owner_uid, instancer, their_uids), owner, mesh
 
 
 def read_placements(
@@ -94,7 +114,7 @@ def read_placements(
     scope = {obj.session_uid for obj in visible}, helpers(visible)
     found: list[tuple[str, Placement]] = []
     shapes: dict[ShapeKey, Shape] = {}
-    modified: dict[ShapeKey, bpy.types.Mesh] = {}
+    modified: dict[ShapeKey, list[bpy.types.Mesh]] = {}  # the meshes that each is made from
     triangles = 0
     for placement, owner, mesh in _walk(depsgraph, *scope):
         triangles += len(mesh.loops) - 2 * len(mesh.polygons)
@@ -106,18 +126,16 @@ def read_placements(
         found.append((owner.name, placement))
         key = placement.shape
         if key not in shapes:
-            shapes[key] = known.get(key) or read_shape(
-                mesh, range(0) if key.modified_mesh else None
-            )
+            shapes[key] = known.get(key) or read_shape(mesh, () if key.modified_mesh else None)
             if key.modified_mesh and key not in known:
-                modified[key] = owner.data
+                modified[key] = [x.data for x in (owner, *_cutters(owner, scope[1]))]
     if modified:
-        with numbered_faces(set(modified.values())) as numbers:
+        with numbered_faces(set().union(*modified.values())) as numbers:
             depsgraph.update()
             for placement, _, mesh in _walk(depsgraph, *scope):
-                if modified.pop(placement.shape, None) is not None:
-                    key = placement.shape
-                    shapes[key] = read_shape(mesh, numbers[key.modified_mesh])
+                if sources := modified.pop(placement.shape, None):
+                    spans = [numbers[source.session_uid] for source in sources]
+                    shapes[placement.shape] = read_shape(mesh, spans)
         depsgraph.update()
     found.sort(key=lambda item: item[0])
     return [placement for _, placement in found], shapes
@@ -142,7 +160,10 @@ def make_soup(
         points.take(triangles, axis=0, out=corners[faces : faces + len(triangles)], mode="clip")
         face.append(shape.polygon + faces)
         given.append(np.where(shape.given < 0, -1, shape.given + faces))
-        first = first_face.get(placement.owner)
+        first: int | Ints | None = first_face.get(placement.owner)
+        if placement.cutters:
+            owners = (*placement.cutters, placement.owner)
+            first = np.array([first_face[uid] for uid in owners])[shape.cutter]
         unowned = np.full(len(triangles), -1)
         sources.append(
             unowned if first is None else np.where(shape.source < 0, -1, shape.source + first)

@@ -1,77 +1,91 @@
-"""The record on a mesh that says which materials its faces' stamps stand for.
+"""The record on a mesh: what its stamps stand for, and which of its slots TexAssist added."""
 
-A stamp is a hash of material names, so it keeps its meaning when meshes are joined or the
-record is lost. The record points at the materials, so the stamp also survives a rename.
-"""
-
-import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import bpy
 
 from ...blender_io import stored
-from .palette import Codes
-
-
-def name_stamp(*names: str) -> int:
-    return zlib.crc32("\0".join(names).encode()) & 0x7FFFFFFF or 1
+from .stamps import Ledger, Meanings, as_table, read_meanings
 
 
 class Record:
-    def __init__(self, mesh: bpy.types.Mesh, codes: Codes) -> None:
-        self._codes = codes
-        self.meaning: dict[int, frozenset[int]] = {}  # stamp -> codes
-        self.slots: list[int] = []  # the name stamp of each slot's material at the last write
-        self.own_slots: int | None = None  # how many slots the mesh had before its first guess
+    def __init__(self, mesh: bpy.types.Mesh, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.meanings: Meanings = {}
+        self.slots: list[int] = []  # the stamp of each slot's material at the last write
+        self.added: list[int] = []  # those of `slots` that are not the artist's
         self.made_uv_map = False
+        self.version = stored.RECORD_VERSION
         if (saved := mesh.get(stored.MESH_RECORD)) is not None:
-            stored.check_version(saved, f'The mesh "{mesh.name}"')
-            for stamp, materials in saved["stamps"].items():
-                self.meaning[int(stamp)] = frozenset(map(codes.of, materials.values())) - {0}
-            self.slots = list(saved["slots"])
-            self.own_slots = saved.get("own_slots")
+            saved = saved.to_dict()
+            stored.check_version(saved, f'The mesh "{mesh.name}"', stored.RECORD_VERSION)
+            self.version = saved["version"]
+            self.meanings = read_meanings(saved["stamps"], ledger.codes)
+            self.slots = saved["slots"]
+            # Version 1 counted the artist's slots, and added its own after them.
+            after_own = range(saved.get("own_slots", len(self.slots)), len(self.slots))
+            self.added = saved.get("added", list(after_own))
             self.made_uv_map = bool(saved.get("made_uv_map"))
-        self._saved = self._state()
+        self._saved = self._state() if saved is not None else None
 
     @property
     def is_saved(self) -> bool:
-        return bool(self.meaning) or self.own_slots is not None or self.made_uv_map
+        return self._saved is not None
 
     def _state(self) -> tuple[object, ...]:
-        return dict(self.meaning), list(self.slots), self.own_slots, self.made_uv_map
+        return dict(self.meanings), self.slots, self.added, self.made_uv_map, self.version
 
-    def stamp_of(self, code: int) -> int:
-        material = self._codes.material(code)
-        return 0 if material is None else name_stamp(material.name)
+    def meaning(self, stamp: int) -> frozenset[int]:
+        """The codes that a stamp stands for. It may have come with faces from another mesh."""
+        if stamp and stamp not in self.meanings and (found := self.ledger.meaning(stamp)):
+            self.meanings[stamp] = found
+        return self.meanings.get(stamp, frozenset())
 
-    def stands_for(self, stamp: int, code: int) -> bool:
-        return code in self.meaning.get(stamp, ()) or (code != 0 and stamp == self.stamp_of(code))
+    def usual_stamp(self, code: int) -> int:
+        """The stamp that most guesses of this material have, or -1 if none is on record."""
+        stamp = self.ledger.plain_stamp(code) if code else -1
+        return stamp if code in self.meanings.get(stamp, ()) else -1
 
     def stamp(self, codes: Iterable[int], *salt: str) -> int:
         """The stamp for these materials, entered in the record; 0 for none."""
-        materials = {code: m for code in codes if (m := self._codes.material(code)) is not None}
-        if not materials:
+        meaning = frozenset(filter(self.ledger.codes.is_lasting, codes))
+        if not meaning:
             return 0
-        stamp = name_stamp(*sorted(material.name for material in materials.values()), *salt)
-        while self.meaning.setdefault(stamp, frozenset(materials)) != frozenset(materials):
-            stamp = stamp % 0x7FFFFFFF + 1  # another material had this name before
+        if len(meaning) == 1 and not salt and (usual := self.usual_stamp(*meaning)) >= 0:
+            return usual
+        stamp = self.ledger.free_stamp(meaning, salt, self.meanings)
+        self.meanings[stamp] = meaning
         return stamp
 
-    def keep_only(self, stamps: Iterable[int]) -> None:
-        self.meaning = {stamp: self.meaning[stamp] for stamp in stamps if stamp in self.meaning}
+    def places_of(self, slots: Sequence[int]) -> list[int | None]:
+        """For the code in each slot now, its place at the last write. Slots may have moved."""
+        then = [min(self.meaning(stamp), default=0) for stamp in self.slots]
+        now = [code if self.ledger.codes.is_lasting(code) else 0 for code in slots]
+        places = [i if then[i : i + 1] == [code] else None for i, code in enumerate(now)]
+        for place, code in enumerate(then):
+            if place not in places:
+                moved = [i for i, x in enumerate(now) if x == code and places[i] is None]
+                if moved:
+                    places[moved[0]] = place
+        return places
+
+    def keep_only(self, stamps: Iterable[int], codes: Iterable[int] = ()) -> None:
+        """Forget all but these stamps, and those that stand for some of these codes alone."""
+        stamps = {*stamps, *self.slots}
+        codes = frozenset(codes)
+        self.meanings = {s: x for s, x in self.meanings.items() if s in stamps or x <= codes}
 
     def save(self, mesh: bpy.types.Mesh) -> None:
-        if not self.is_saved:
+        if not (self.meanings or self.added or self.made_uv_map):
             mesh.pop(stored.MESH_RECORD, None)
+            self._saved = None
         elif self._state() != self._saved:
-            stamps = {
-                str(stamp): {str(i): self._codes.material(code) for i, code in enumerate(codes)}
-                for stamp, codes in self.meaning.items()
+            mesh[stored.MESH_RECORD] = {
+                "version": self.version,
+                "stamps": as_table(self.meanings, self.ledger.codes),
+                "slots": self.slots,
+                "added": self.added,
+                "made_uv_map": int(self.made_uv_map),
             }
-            saved = {"version": stored.VERSION, "stamps": stamps, "slots": self.slots}
-            if self.own_slots is not None:
-                saved["own_slots"] = self.own_slots
-            if self.made_uv_map:
-                saved["made_uv_map"] = 1
-            mesh[stored.MESH_RECORD] = saved
-        self._saved = self._state()
+            self._saved = self._state()
+        self.ledger.enter(self.meanings)

@@ -18,17 +18,19 @@ from ...engine.arrays import Bools, Ints
 from ...engine.assign.layout import Soup
 from ...engine.errors import TexAssistError
 from ...engine.progress import Progress, Steps, batches, drain
+from .cuts import Cut, find_cuts, overruled_faces
 from .mesh_state import Look, MeshState
 from .mesh_writer import MeshWriter
 from .object_names import object_paths
 from .palette import Codes, Palette
 from .placements import Placement, ShapeKey, make_soup, placement_of, read_placements
+from .stamps import Ledger
 
 _CURVES = {"CURVE", "SURFACE", "FONT", "META"}
 
 
 class Owner(NamedTuple):
-    """A mesh object that can be seen, itself or through an instance."""
+    """A mesh object that can be seen, itself, through an instance or as the faces that it cuts."""
 
     mesh: int  # session_uid
     faces: slice
@@ -53,13 +55,15 @@ class Survey:
     def __init__(self, saved_names: Mapping[int, str] | None = None) -> None:
         """`saved_names` are those that visited data has in its own file, by session_uid."""
         self.codes = Codes()
+        self.ledger = Ledger(self.codes)
         self.objects: dict[int, bpy.types.Object] = {}
         self.visible: list[bpy.types.Object] = []
         self.placements: list[Placement] = []
         self.shapes: dict[ShapeKey, Shape] = {}
         self.owners: dict[int, Owner] = {}
+        self.cuts: list[Cut] = []
         self.states: dict[int, MeshState] = {}
-        self.unsettled: set[int] = set()  # meshes whose stamps no longer fit their materials
+        self.unsettled: set[int] = set()  # meshes whose stamps or slots are out of date
         self.geometry_version = 0
         self.cue_version = 0  # counts the changes to names and placeholders
         self._saved_names = saved_names or {}
@@ -76,6 +80,7 @@ class Survey:
         self.guess: Bools = np.zeros(count, np.bool_)
         self.swapped: Bools = np.zeros(count, np.bool_)
         self.ignored: Bools = np.zeros(count, np.bool_)  # neither an example nor a target
+        self.uncut: Bools = np.zeros(count, np.bool_)  # of a cutter, and deciding nothing
         self.read_only: Bools = np.zeros(count, np.bool_)  # hidden, or library data
         self.frozen: Bools = np.zeros(count, np.bool_)
         self.rejected: Ints = np.zeros(count, np.int32)
@@ -91,7 +96,7 @@ class Survey:
     @property
     def locked(self) -> Bools:
         """The faces that guessing leaves as they are."""
-        return self.read_only | self.ignored | self.frozen
+        return self.read_only | self.ignored | self.frozen | self.uncut
 
     def refresh(self) -> None:
         drain(self.refreshing(None))
@@ -104,6 +109,7 @@ class Survey:
         forget_snapshots()
         depsgraph = bpy.context.evaluated_depsgraph_get()
         self.codes.refresh()
+        self.ledger.read()
         self.objects = {obj.session_uid: obj for obj in bpy.data.objects}
         self.visible = visible_objects(bpy.context.view_layer)
         visible_uids = [obj.session_uid for obj in self.visible]
@@ -115,6 +121,7 @@ class Survey:
         ):
             for mesh in {self.owners[uid].mesh for uid in changed & self.owners.keys()}:
                 self.reread(mesh)
+            self.sync_cuts()
             return
         self._visible_uids = []  # should this fail or be abandoned, the next refresh is a full one
         placements, shapes = read_placements(depsgraph, self.visible, self.shapes)
@@ -123,13 +130,15 @@ class Survey:
         for obj in self.objects.values():
             if obj.type == "MESH":
                 users.setdefault(obj.data.session_uid, []).append(obj)
-        shown = [self.objects[uid] for uid in dict.fromkeys(p.owner for p in placements) if uid]
+        cuts = find_cuts(placements, shapes, self.objects)
+        uids = dict.fromkeys([*(p.owner for p in placements), *(cut.cutter for cut in cuts)])
+        shown = [self.objects[uid] for uid in uids if uid]
         meshes = {obj.data.session_uid: obj.data for obj in shown}
         states: dict[int, MeshState] = {}
         for progress, part in batches("Reading the scene", len(meshes), 256):
             yield progress
             for uid in list(meshes)[part]:
-                states[uid] = state = MeshState(meshes[uid], users[uid], self.codes)
+                states[uid] = state = MeshState(meshes[uid], users[uid], self.ledger)
                 # Now, while it can be spread out.
                 state.shown(state.looks[users[uid][0].session_uid])
         self._notice_cues(placements, states)
@@ -145,6 +154,7 @@ class Survey:
             self.geometry_version += 1
         self.placements = placements
         self.owners = owners
+        self.cuts = cuts
         self.unsettled = set()
         instancers = {placement.instancer for placement in placements}
         self._standing = {
@@ -157,6 +167,7 @@ class Survey:
         self._allocate(count)
         for mesh in meshes:
             self.sync(mesh)
+        self.sync_cuts()
         self._visible_uids = visible_uids
 
     def _notice_cues(self, placements: list[Placement], states: dict[int, MeshState]) -> None:
@@ -197,7 +208,7 @@ class Survey:
 
     def reread(self, mesh: int) -> None:
         users = self.users(mesh)
-        state = MeshState(users[0].data, users, self.codes)
+        state = MeshState(users[0].data, users, self.ledger)
         if not self._has_same_placeholders(mesh, state):
             self.cue_version += 1
         self.states[mesh] = state
@@ -230,17 +241,35 @@ class Survey:
             if own_faces:
                 first = leaders.setdefault(own_faces[look], faces.start)
                 self.leader[faces] = np.arange(first, first + state.count)
-        if stale.any() or state.has_unkept_placeholders:
+        if stale.any() or state.has_unkept_placeholders or state.has_unrecorded_changes:
             self.unsettled.add(mesh)
         else:
             self.unsettled.discard(mesh)
+
+    def sync_cuts(self) -> None:
+        """Find the cutters' faces that cut nothing, or whose material is not theirs to decide."""
+        for cut in self.cuts:
+            self.uncut[self.owners[cut.cutter].faces] = True
+        for cut in self.cuts:
+            self.uncut[self.faces_of_cut(cut)] = False
+        for cut in self.cuts:
+            cutter, host = (self.states[self.owners[uid].mesh] for uid in (cut.cutter, cut.host))
+            faces = self.faces_of_cut(cut)
+            self.uncut[faces] |= overruled_faces(cut, cutter, host)
+            self.ignored[faces] |= cut.host in self._left_alone
+            self.read_only[faces] |= bool(read_only_reason(self.objects[cut.host]))
+        if self.cuts:
+            self.uncut &= ~self.guess
+
+    def faces_of_cut(self, cut: Cut) -> Ints:
+        return cut.faces + self.owners[cut.cutter].faces.start
 
     def users(self, mesh: int) -> list[bpy.types.Object]:
         return [self.objects[uid] for uid in self.states[mesh].looks]
 
     def writer(self, mesh: int) -> MeshWriter:
         users = self.users(mesh)
-        return MeshWriter(users[0].data, users, self.states[mesh], self.codes)
+        return MeshWriter(users[0].data, users, self.states[mesh])
 
     def face_number(self, obj: bpy.types.Object, face: int) -> int:
         owner = self.owners.get(obj.session_uid)
@@ -258,25 +287,39 @@ class Survey:
         return uids
 
     def faces_in(self, objects: Iterable[bpy.types.Object] | None) -> Bools:
-        """A mask of the faces of these objects, and of those that they instance."""
+        """A mask of the faces of these objects, and of those that they instance or are cut by."""
         mask = np.full(len(self.code), objects is None)
         if objects is not None:
             uids = {obj.session_uid for obj in objects}
             uids |= {p.owner for p in self.placements if p.instancer in uids}
-            for uid in uids & self.owners.keys():
+            cutters = {cut.cutter for cut in self.cuts if cut.host in uids}
+            for uid in (uids | cutters) & self.owners.keys():
                 mask[self.owners[uid].faces] = True
+            for cut in self.cuts:
+                if uids.isdisjoint((cut.host, cut.cutter)):  # it would change that object too
+                    mask[self.faces_of_cut(cut)] = False
         return mask
 
     def own_codes(self) -> list[int]:
         """The materials that the artist gave. Guesses are left out, so that they decide nothing."""
         codes: list[int] = np.flatnonzero(
-            np.bincount(self.code[~self.guess | self.swapped])
+            np.bincount(self.code[~(self.guess | self.uncut) | self.swapped])
         ).tolist()
         return codes
 
     def labels(self, palette: Palette, guess: Bools) -> Ints:
         """Each example face's label; -1 for all other faces."""
-        return np.where(guess | self.ignored, np.int32(-1), palette.label.take(self.code))
+        is_no_example = guess | self.ignored | self.uncut
+        return np.where(is_no_example, np.int32(-1), palette.label.take(self.code))
+
+    def leaders(self, *, vary_copies: bool) -> Ints:
+        """For each face, the one that it has to look like."""
+        if not vary_copies:
+            return self.leader
+        leader = np.arange(len(self.leader), dtype=np.int32)
+        for faces in (self.owners[cut.cutter].faces for cut in self.cuts):
+            leader[faces] = self.leader[faces]
+        return leader
 
     def placeholders(self) -> Ints:
         """The stamp of the placeholder that each face has or had; 0 for none."""

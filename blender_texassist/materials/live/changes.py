@@ -15,6 +15,10 @@ class Changes:
     everything: bool = True  # the next one has to read the whole scene
     objects: set[int] = field(default_factory=set)  # else only these, by session_uid
     by_undo: bool = False
+    assign_was_pressed: bool = False
+    may_confirm: bool = False  # an edit calls for reading, even if nothing else watches the scene
+    has_confirmed: bool = False  # so that undo and redo may land where that has to be done again
+    _last_operator: int = 0
     object_count: int = 0  # of the scene, at the last take()
     is_updating: bool = False  # an update has taken the changes, and is not finished
 
@@ -36,6 +40,20 @@ class Changes:
                 self.pending |= _may_be_placeholder_or_duplicate(block)
             elif isinstance(block, bpy.types.Collection) or self._has_other_objects(block):
                 self.note_everything()
+
+    def note_operator(self) -> None:
+        """Note a press of Blender's Assign, which leaves no trace on a right guess."""
+        history = bpy.context.window_manager.operators
+        last = history[-1].as_pointer() if history else 0
+        if last and last != self._last_operator:
+            is_assign = history[-1].bl_idname == "OBJECT_OT_material_slot_assign"
+            self.assign_was_pressed = is_assign and bpy.context.mode == "EDIT_MESH"
+        self._last_operator = last
+
+    def finish_reading(self) -> None:
+        self.by_undo = False
+        self.assign_was_pressed = False
+        self.may_confirm = False
 
     def _has_other_objects(self, block: bpy.types.ID) -> bool:
         is_scene = isinstance(block, bpy.types.Scene)

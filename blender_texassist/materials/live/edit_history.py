@@ -169,8 +169,9 @@ def follow_undo() -> None:
         & np.isin(wanted.code, list(filter(survey.codes.is_blank, set(wanted.code.tolist()))))
     )
     session.scene_uvs().restore(blank)
-    writers = write_faces(survey, np.where(blank, BLANK, wanted.code), wanted.guess, touched)
-    for writer, (mesh, span) in zip(writers, touched.items(), strict=True):
+    write_faces(survey, np.where(blank, BLANK, wanted.code), wanted.guess, touched)
+    for mesh, span in touched.items():
+        writer = survey.writer(mesh)
         writer.set_values(stored.FLAGS, wanted.flags[span].copy())
         writer.set_values(stored.REJECTED, wanted.rejected[span].copy())
         writer.tidy()

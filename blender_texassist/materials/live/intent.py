@@ -18,6 +18,7 @@ from ..faces.mesh_state import MeshState
 from ..faces.writing import write_faces
 from ..selection import objects_being_edited, with_copies
 from ..session import Session
+from .changes import Changes
 from .edit_history import Journal, mark_step, step_of
 
 
@@ -27,41 +28,37 @@ class Interpreter:
         self._filled: dict[
             tuple[int, int], tuple[int, set[int], Bools]
         ] = {}  # (mesh, slot): code, steps, kept
-        self._last_operator = 0
 
     def interpret(
-        self, session: Session, before: Mapping[int, MeshState], changed: set[int], *, by_undo: bool
+        self, session: Session, before: Mapping[int, MeshState], *, pressed: bool, by_undo: bool
     ) -> bool:
-        """Act on what the artist did in Edit Mode since `before`.
+        """Act on what the artist did in Edit Mode since `before`, `pressed` Assign included.
 
         Say whether that changed something that no undo step of the artist's accounts for.
         """
         survey = session.survey
-        pressed = self._assign_was_pressed()
+        is_live = bpy.context.scene.texassist.live
         unaccounted = False
         for obj in objects_being_edited(survey):
             mesh = survey.owners[obj.session_uid].mesh
+            now = survey.states[mesh]
             old = before.get(mesh)
-            pressed_assign = pressed and obj.session_uid in changed
             if by_undo:
                 self._repeat(session, obj)
-            elif old is not None and old.count == survey.states[mesh].count:
-                moved = survey.states[mesh].slot != old.slot
-                self._keep_blank(session, obj, old, moved, pressed_assign)
-                if moved.any() or pressed_assign:
-                    confirmed = self._confirm_assigned(session, obj, moved, pressed_assign)
-                    unaccounted |= confirmed and not moved.any()
+                continue
+            shown = now.shown(now.looks[obj.session_uid])
+            # Without a recent look at the mesh, guesses that lost their material tell of a change.
+            assigned = (now.values[stored.GUESS] != 0) & ~shown.guess & pressed
+            if old is not None and old.count == now.count and (is_live or old.is_edited):
+                moved = now.slot != old.slot
+                had = old.shown(old.looks.get(obj.session_uid, old.first_look)).code
+                assigned = moved & (shown.code != had)  # moving the slots changes no material
+                if is_live:
+                    self._keep_blank(session, obj, old, moved, pressed)
+            if assigned.any() or pressed:
+                confirmed = self._confirm_assigned(session, obj, assigned, pressed)
+                unaccounted |= confirmed and not assigned.any()
         return unaccounted
-
-    def _assign_was_pressed(self) -> bool:
-        history = bpy.context.window_manager.operators
-        last = self._last_operator
-        self._last_operator = history[-1].as_pointer() if history else 0
-        return (
-            last != self._last_operator
-            and bool(history)
-            and history[-1].bl_idname == "OBJECT_OT_material_slot_assign"
-        )
 
     def _keep_blank(
         self, session: Session, obj: bpy.types.Object, old: MeshState, moved: Bools, assigned: bool
@@ -97,13 +94,14 @@ class Interpreter:
         mesh, span = survey.owners[obj.session_uid]
         mesh_state = survey.states[mesh]
         selected = faces_of(obj.data).selected()
-        slots = np.unique(mesh_state.slot[selected])
+        slots = np.unique(survey.code[span][selected])
         is_assign = len(slots) == 1 and (pressed or (moved & selected).any())
         faces = np.zeros(len(survey.code), np.bool_)
         faces[span] = (moved | (selected & is_assign)) & survey.guess[span] & ~survey.swapped[span]
         if not faces.any():
             return False
         if moved.any():
+            state.of(Changes).has_confirmed = True
             self._confirmations[_digest(mesh, mesh_state)] = faces[span].copy()
         confirm(session, with_copies(survey, faces))
         return True

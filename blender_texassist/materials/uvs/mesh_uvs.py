@@ -115,6 +115,6 @@ class MeshUvs:
         self.made[faces] = checksums != 0
         write_corner_values(writer.mesh, self._name, uv, faces, self.polygons.start)
         writer.faces.write(stored.MADE_UV, stamps, self._stamps)
-        writer.faces.flush()
+        writer.faces.flush(always=True)
         self.uv = uv
         self._stamps = stamps
