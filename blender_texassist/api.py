@@ -24,7 +24,16 @@ from .layers.spread import distances, spreads
 from .layers.spread.spreads import Spread
 from .layers.terrain import terrains
 from .layers.terrain.terrains import TerrainLayer
-from .materials import decisions, placeholders, propagation, selection, suggestions
+from .materials import (
+    decisions,
+    finishing,
+    placeholders,
+    propagation,
+    questions,
+    selection,
+    suggestions,
+    variants,
+)
 from .materials.library import styles
 from .materials.live import updating
 from .materials.report import Report
@@ -46,6 +55,7 @@ __all__ = [
     "clear_guesses",
     "compensate_stretch",
     "confirm",
+    "finish",
     "fit_terrain",
     "make_placeholders",
     "next_question",
@@ -54,6 +64,7 @@ __all__ = [
     "refresh_layers",
     "remove_layers",
     "remove_stretch",
+    "replace_material",
     "save_style",
     "surface_distance",
     "transfer",
@@ -105,7 +116,7 @@ def transfer(source: FilePath | Iterable[FilePath], objects: Objects = None) -> 
 
 @_call()
 def save_style(path: FilePath, *, overwrite: bool = False) -> int:
-    """Save the scene's examples as a .blend for transfer(), and count the materials."""
+    """Save the scene's look, guesses included, as a .blend for transfer(). Count the materials."""
     return styles.save_style(
         Path(bpy.path.abspath(os.fspath(path))).absolute(), overwrite=overwrite
     )
@@ -119,9 +130,15 @@ def rank(obj: bpy.types.Object, face: int) -> list[tuple[bpy.types.Material, flo
 
 
 @_call()
-def next_question(objects: Objects = None) -> tuple[bpy.types.Object, list[int]] | None:
-    """The object and faces of the surface whose answer should mend the most; None when done."""
-    return drain(suggestions.next_question(_listed(objects)))
+def next_question(
+    objects: Objects = None, *, skip: bool = False
+) -> tuple[bpy.types.Object, list[int]] | None:
+    """The object and faces of the surface in sight whose answer should mend the most.
+
+    None when done. Calls with `skip` pass over the surfaces that such calls named before.
+    """
+    question = drain(questions.next_question(_listed(objects), skipping=skip))
+    return None if question is None else (question.obj, question.faces)
 
 
 @_call()
@@ -146,6 +163,24 @@ def make_placeholders(objects: Objects = None) -> list[bpy.types.Material]:
 def clear_guesses(objects: Objects = None) -> int:
     """Give the guessed faces back what they had before, and count them."""
     return decisions.clear_guesses(_listed(objects))
+
+
+@_call()
+@out_of_edit_mode()
+def finish(objects: Objects = None) -> int:
+    """Make the guesses examples, count them, and remove all that TexAssist kept for itself."""
+    return finishing.finish(_listed(objects))
+
+
+@_call()
+@out_of_edit_mode()
+def replace_material(
+    old: bpy.types.Material, new: bpy.types.Material, objects: Objects = None
+) -> int:
+    """Show `new` on every face that shows `old`, and count them. Guesses stay guesses."""
+    count = variants.replace_material(old, new, _listed(objects))
+    updating.follow_up(None)
+    return count
 
 
 def _meshes(objects: Objects) -> list[bpy.types.Object]:

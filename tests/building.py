@@ -54,6 +54,13 @@ def box(name="Box", at=(0, 0, 0), size=(2, 2, 3), copies=1):
     return from_bmesh(name, mesh, at)
 
 
+def primitive(kind, scale=(1, 1, 1), at=(9, 0, 0), **options):
+    """From the Add menu, with the UVs that it comes with."""
+    getattr(bpy.ops.mesh, f"primitive_{kind}_add")(location=at, **options)
+    bpy.context.object.scale = scale
+    return bpy.context.object
+
+
 def give(obj, faces, name):
     """As Assign does in Object Mode, keeping slot 0 for the faces that have nothing."""
     slots = obj.data.materials
@@ -170,6 +177,16 @@ def uvs(obj):
     if obj.data.uv_layers:
         obj.data.uv_layers[0].uv.foreach_get("vector", values.ravel())
     return values
+
+
+def repeats(obj):
+    """How often a texture repeats in a metre, along the edge from each corner."""
+    bpy.context.view_layer.update()
+    mesh = obj.data
+    following = np.concatenate([np.roll(face.loop_indices, -1) for face in mesh.polygons])
+    points = np.array([obj.matrix_world @ mesh.vertices[x.vertex_index].co for x in mesh.loops])
+    mapped, real = (np.linalg.norm(x[following] - x, axis=1) for x in (uvs(obj), points))
+    return mapped / real
 
 
 def snapshot():

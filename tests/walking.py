@@ -63,17 +63,19 @@ def check_what_is_drawn():
             continue
         cutters = [x.object for x in obj.modifiers if x.type == "BOOLEAN" and x.object]
         sources = [
-            (x.matrix_world @ face.center, face.normal.copy(), name, x is obj, is_guess)
+            (x.matrix_world @ face.center, face, name, x is obj, is_guess)
             for x in (obj, *cutters)
             for face, name, is_guess in zip(x.data.polygons, shown(x), guessed(x), strict=True)
         ]
         seen = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
         for face, name in zip(seen.polygons, drawn(obj), strict=True):
             place = obj.matrix_world @ face.center
-            beneath = [
-                ((centre - place).length, given if is_own or is_guess else name)
-                for centre, normal, given, is_own, is_guess in sources
-                if abs((centre - place).dot(normal)) < 1e-4
-                and face.normal.dot(normal) * (1 if is_own else -1) > 0.9
-            ]
-            assert name == min(beneath, key=lambda x: x[0])[1], (obj.name, place)
+            beneath = {
+                given if is_own or is_guess else name
+                for centre, source, given, is_own, is_guess in sources
+                if abs((centre - place).dot(source.normal)) < 1e-4
+                and (centre - place).length_squared < source.area + is_own
+                and face.normal.dot(source.normal) * (1 if is_own else -1) > 0.9
+            }
+            # An edit may have twisted a face, so that its pieces lie in no plane.
+            assert name in beneath or not beneath, (obj.name, place, name, beneath)

@@ -3,7 +3,7 @@
 import os
 import re
 import zlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import bpy
@@ -106,6 +106,23 @@ def image_identity(image: bpy.types.Image) -> Hashable:
 def images(material: bpy.types.Material) -> list[bpy.types.Image]:
     nodes = material.node_tree.nodes if material.node_tree else ()
     return [node.image for node in nodes if node.type == "TEX_IMAGE" and node.image]
+
+
+def is_tiling(material: bpy.types.Material) -> bool:
+    """Say whether a material repeats a texture over its UVs, and has no picture that ends."""
+    nodes = list(_all_nodes(material.node_tree))
+    textures = [node for node in nodes if node.type == "TEX_IMAGE" and node.image]
+    if any(x.extension in {"CLIP", "EXTEND"} or x.image.source == "TILED" for x in textures):
+        return False
+    readers = (node for node in nodes if node.type in {"TEX_COORD", "UVMAP"})
+    return bool(textures) or any(node.outputs["UV"].is_linked for node in readers)
+
+
+def _all_nodes(tree: bpy.types.NodeTree | None) -> Iterator[bpy.types.Node]:
+    for node in tree.nodes if tree else ():
+        yield node
+        if node.type == "GROUP":
+            yield from _all_nodes(node.node_tree)
 
 
 def content(material: bpy.types.Material | bpy.types.NodeTree) -> Hashable:

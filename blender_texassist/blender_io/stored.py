@@ -22,13 +22,15 @@ REJECTED = ".texassist_rejected"  # the stamp of the materials that the artist t
 PLACEHOLDER = ".texassist_placeholder"  # the stamp of the placeholder that a face came with
 OBJECT = ".texassist_object"  # in a style file: its place in the list of names
 MADE_UV = ".texassist_made_uv"  # a checksum of the UVs that TexAssist made
+FACE_NOTES = (GUESS, ORIGIN, BEFORE, FLAGS, REJECTED, PLACEHOLDER, MADE_UV)
 STEP = ".texassist_step"  # which Edit Mode undo step this is; means nothing once saved
 
-OLD_UV = ".texassist_old_uv"  # a vector on face corners: the UVs without area that those replaced
+OLD_UV = ".texassist_old_uv"  # a vector on face corners: the UVs that those replaced
 
 # Bits of FLAGS.
 IGNORED = 1  # neither an example nor a target
 FROZEN = 2  # a guess that stays as it is
+GIVEN = 4  # an example that was made with TexAssist, which so looks after its UVs
 
 # Attributes that shaders read. {} is the number of a layer, a field or a source.
 PAINT = "texassist_paint_{}"  # a colour: white forces the layer

@@ -68,7 +68,7 @@ class FieldWatcher(scheduler.Watcher):
     def on_undo(self) -> None:
         self.on_load()
 
-    def before_save(self) -> None:
+    def before_save(self, path: str) -> None:
         """Solve now, so that what is saved is precise however soon after a drag."""
         if state.of(_Pending).stacks and SPREAD.is_ready() and bpy.context.mode == "OBJECT":
             scheduler.run_now(self, _solve_stale_fields())

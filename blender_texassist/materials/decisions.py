@@ -5,7 +5,7 @@ import numpy as np
 
 from ..blender_io import stored
 from ..engine.arrays import Bools
-from ..engine.progress import Steps
+from ..engine.progress import Steps, drain
 from .current import current_session
 from .faces.mesh_writer import BLANK
 from .faces.swaps import guesses_in_example_slots
@@ -14,6 +14,7 @@ from .options import options_of
 from .propagation import Objects
 from .selection import editable_faces, surface_around, with_copies
 from .session import Session
+from .uv_making import update_uvs
 
 
 def fresh_session() -> Session:
@@ -27,13 +28,13 @@ def confirm(session: Session, faces: Bools) -> int:
     """Turn the guesses among these faces into examples, and count them."""
     survey = session.survey
     confirmed = faces & survey.guess
-    session.scene_uvs().adopt(confirmed)
     write_faces(
         survey,
         survey.code,
         survey.guess & ~faces,
         meshes_of(survey, confirmed),
     )
+    set_flag(survey, confirmed, stored.GIVEN, True)
     return int(np.count_nonzero(confirmed))
 
 
@@ -44,7 +45,17 @@ def assign(
     code = np.where(faces, survey.codes.of(material), survey.code)
     guess = np.where(faces, as_guess, survey.guess)
     write_faces(survey, code, guess, meshes_of(survey, faces))
+    if not as_guess:
+        set_flag(survey, faces, stored.GIVEN, True)
     return int(np.count_nonzero(faces))
+
+
+def give(session: Session, faces: Bools, material: bpy.types.Material) -> int:
+    """Assign a material in an analysed scene, with UVs for it."""
+    count = assign(session, faces, material)
+    if not bpy.context.scene.texassist.live:  # which is about to make them
+        update_uvs(session, drain(session.solve(options_of(bpy.context.scene))), faces)
+    return count
 
 
 def assign_to_surface(obj: bpy.types.Object, face: int, material: bpy.types.Material) -> Steps[int]:
@@ -53,7 +64,7 @@ def assign_to_surface(obj: bpy.types.Object, face: int, material: bpy.types.Mate
     yield from session.read(options)
     yield from session.analyse(options)
     surface = surface_around(session, session.survey.face_number(obj, face))
-    return assign(session, with_copies(session.survey, surface), material)
+    return give(session, with_copies(session.survey, surface), material)
 
 
 def release(session: Session, faces: Bools) -> int:
@@ -68,7 +79,9 @@ def release(session: Session, faces: Bools) -> int:
         meshes_of(survey, released),
     )
     lifted = faces & (survey.frozen | survey.ignored)
-    set_flag(survey, lifted, stored.FROZEN | stored.IGNORED, False)
+    set_flag(
+        survey, lifted | faces & survey.given, stored.FROZEN | stored.IGNORED | stored.GIVEN, False
+    )
     return int(np.count_nonzero(released | lifted))
 
 
@@ -87,7 +100,7 @@ def reject(session: Session, faces: Bools) -> int:
     """Remember that the guesses among these faces are not to get their material again."""
     survey = session.survey
     rejected = faces & survey.guess
-    for uid in survey.owners_of(np.flatnonzero(rejected)):
+    for uid in survey.owners_of_any(rejected):
         mesh, span = survey.owners[uid]
         writer = survey.writer(mesh)
         record = survey.states[mesh].record
@@ -115,7 +128,7 @@ def clear_guesses(objects: Objects) -> int:
     scope = editable_faces(survey, objects) & ~survey.locked
     # A slot of guesses that the artist gave another material is the artist's work.
     cleared = scope & survey.guess & (~survey.swapped | guesses_in_example_slots(survey))
-    session.scene_uvs().restore(unshared(survey, scope))
+    session.scene_uvs().restore(unshared(survey, scope) & ~survey.given)
     states = ((mesh, survey.states[mesh]) for mesh in meshes_of(survey, scope))
     meshes = [mesh for mesh, state in states if state.has_stamps or state.record.is_saved]
     writers = write_faces(

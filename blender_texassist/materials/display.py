@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..blender_io.meshes.attributes import active_face
+from ..blender_io.meshes.attributes import active_face, material_of_face
 from ..engine.arrays import Floats
+from ..runtime.state import state
 
 ASSIGN_TOOL = "texassist.assign"
 
@@ -49,6 +50,15 @@ class Display:
             if obj.session_uid == uid:
                 return obj, face
         return None
+
+
+def material_in_focus(context: bpy.types.Context) -> bpy.types.Material | None:
+    """That of the face which the panel is about, or else the active object's."""
+    if (focus := state.of(Display).focus(context)) is None:
+        material = context.active_object and context.active_object.active_material
+    else:
+        material = material_of_face(*focus)
+    return material and (material.texassist.stands_for or material)
 
 
 def _selection() -> frozenset[int]:

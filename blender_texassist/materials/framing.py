@@ -11,7 +11,7 @@ from .display import Display
 from .selection import select
 
 
-def show_question(obj: bpy.types.Object, faces: list[int]) -> None:
+def show_question(obj: bpy.types.Object, faces: list[int], surface: int) -> None:
     """Pick these faces, or select them in Edit Mode, and turn the viewport to them."""
     session = current_session()
     survey = session.survey
@@ -29,34 +29,8 @@ def show_question(obj: bpy.types.Object, faces: list[int]) -> None:
     view = getattr(bpy.context.space_data, "region_3d", None)
     if view is None:
         return
-    layout = session.analysis.layout
-    source_face = session.analysis.source_face
-    triangles = np.flatnonzero(source_face[layout.face] == first + faces[0])
-    triangle = triangles[np.argmax(layout.shell.area[triangles])]
-    box = layout.extent.box[layout.shell.surface[triangle]]
-    size = float(np.linalg.norm(box[3:] - box[:3])) * layout.unit
-    target = Vector(layout.to_world(layout.shell.corners[triangle].mean(axis=0)))
-    normal = Vector(layout.turn @ layout.shell.normal[triangle])
-    wanted = max(1.3 * size, 3.0 * layout.unit)
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-
-    def room(direction: Vector) -> float:
-        """Indoors, the eye must stay in front of the opposite wall."""
-        start = target + normal * 1e-3 * layout.unit
-        found, point, *_ = bpy.context.scene.ray_cast(
-            depsgraph, start, direction, distance=wanted / 0.9
-        )
-        return float(0.9 * (point - target).length) if found else wanted
-
-    leans = (
-        (0.5, 0.3, 0.3),
-        (-0.5, -0.3, 0.3),
-        (0.3, -0.5, 0.3),
-        (-0.3, 0.5, 0.3),
-        (0.01, 0.02, 0.0),
-    )
-    direction = max(((normal + Vector(lean)).normalized() for lean in leans), key=room)
+    target, direction, distance = session.analysis.visibility.viewpoint(surface)
     view.view_perspective = "PERSP"
     view.view_location = target
-    view.view_rotation = direction.to_track_quat("Z", "Y")
-    view.view_distance = room(direction)
+    view.view_rotation = Vector(direction).to_track_quat("Z", "Y")
+    view.view_distance = distance

@@ -13,6 +13,7 @@ from ..engine.assign.paper.ranker import MatchSettings
 from ..engine.errors import TexAssistError
 from ..engine.geometry.rays import CasterFactory, EmbreeCaster, embree_available
 from ..runtime.helper_process import PACKAGE
+from .source_paths import source_path
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,6 @@ def chosen_caster() -> CasterFactory:
 def probe_settings(scene: bpy.types.Scene) -> ProbeSettings:
     settings = scene.texassist
     return ProbeSettings(settings.voxel_size, settings.disc_radius, settings.reach)
-
-
-def source_path(entry: bpy.types.PropertyGroup) -> Path:
-    return Path(bpy.path.abspath(entry.filepath))
 
 
 def options_of(scene: bpy.types.Scene, sources: tuple[Path, ...] | None = None) -> Options:

@@ -7,17 +7,18 @@ import bpy
 import numpy as np
 
 from ..blender_io import stored
-from ..blender_io.material_content import images
 from ..engine.arrays import Bools
+from ..engine.assign.face_tables import look_up
 from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
 from .current import current_session
 from .faces.mesh_writer import BLANK
-from .faces.writing import meshes_of, prune_ledger, set_flag, unshared, write_faces
+from .faces.writing import meshes_of, prune_ledger, set_flag, write_faces
 from .options import Options, options_of
 from .report import Report
 from .session import Session, Solution
 from .transfer.source_scenes import load_sources, remember_sources
+from .uv_making import update_uvs
 
 Objects = Sequence[bpy.types.Object] | None
 
@@ -73,9 +74,9 @@ def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
     settings = bpy.context.scene.texassist
     writable = solution.target & scope
     found = solution.choice.material >= 0
-    given = np.append(solution.palette.code, np.int32(BLANK)).take(solution.choice.material)
-    code = np.where(writable & (found | survey.guess), given, survey.code)
-    guess = np.where(writable, found, solution.standing.guess)
+    code = look_up(np.append(solution.palette.code, np.int32(BLANK)), solution.choice.material)
+    np.copyto(code, survey.code, where=~(writable & (found | survey.guess)))
+    guess = writable & found | ~writable & solution.standing.guess
     if (changed := code != survey.code).any() or len(changed) != len(session.last_changed):
         session.last_changed = changed
     meshes = dict.fromkeys(meshes_of(survey, changed | (guess != survey.guess)))
@@ -84,35 +85,10 @@ def write_guesses(session: Session, solution: Solution, scope: Bools) -> int:
         meshes |= dict.fromkeys(survey.unsettled.intersection(open_meshes))
     write_faces(survey, code, guess, meshes)
     set_flag(survey, solution.standing.held, stored.FROZEN, True)
-    if settings.make_uvs:
-        _make_missing_uvs(session, solution, scope)
+    update_uvs(session, solution, scope)
     if meshes and not settings.is_property_set("version"):
         settings.version = stored.VERSION
     return int(np.count_nonzero(changed))
-
-
-def _make_missing_uvs(session: Session, solution: Solution, scope: Bools) -> None:
-    survey = session.survey
-    scene_uvs = session.scene_uvs()
-    mappable = unshared(survey, scope) & scene_uvs.free & ~survey.read_only & ~survey.ignored
-    # A point on an image is how low-poly artists pick a colour from a palette.
-    for code in np.unique(survey.code[scene_uvs.swatch & ~scene_uvs.made]).tolist():
-        if (material := survey.codes.material(code)) and images(material):
-            mappable &= ~(scene_uvs.swatch & (survey.code == code) & ~survey.guess)
-    project_uvs(session, solution, mappable)
-    scene_uvs.restore(mappable & solution.target & (solution.choice.material < 0))
-
-
-def project_uvs(session: Session, solution: Solution, faces: Bools) -> None:
-    assert session.analysis is not None
-    if not faces.any():
-        return
-    scene_uvs = session.scene_uvs()
-    turn = bpy.context.scene.texassist.turn_uvs
-    scales = scene_uvs.scales(
-        solution.palette, np.where(faces, -1, solution.label), solution.borrowed_densities
-    )
-    scene_uvs.project(faces, scales, session.analysis.layout, solution.choice.surface, turn=turn)
 
 
 def _report(

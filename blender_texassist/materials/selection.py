@@ -100,9 +100,7 @@ def faces_like(session: Session, face: int, least_chance: float) -> Bools:
 
 def select(survey: Survey, faces: Bools) -> int:
     """Select just these faces, in Edit Mode on every object that has any. Returns their number."""
-    wanted = [
-        survey.objects[uid] for uid in survey.owners_of(np.flatnonzero(faces & ~survey.read_only))
-    ]
+    wanted = [survey.objects[uid] for uid in survey.owners_of_any(faces & ~survey.read_only)]
     wanted = [obj for obj in wanted if obj in survey.visible and not obj.hide_select]
     if not wanted:
         return 0

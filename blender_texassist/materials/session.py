@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.arrays import Bools, Ints
 from ..engine.assign.analysis import Analysis, analyse
+from ..engine.assign.face_tables import look_up
 from ..engine.assign.faces import Choice, choose, find_examples
 from ..engine.assign.ranking import Examples, Ranker, Ranking, SourceExamples
 from ..engine.progress import Progress, Steps
@@ -34,17 +35,23 @@ class Solution:
     borrowed_densities: dict[int, float]  # by label: UV units a metre in the sources
 
 
+class _StudiedSource(NamedTuple):
+    scene: SourceScene
+    description: Any  # what the method knows of it
+
+
 class Session:
     def __init__(self) -> None:
         self.survey = Survey()
         self.solution: Solution | None = None
         self.last_changed: Bools = np.zeros(0, np.bool_)  # the faces that the last write changed
         self.revision = 0  # counts the changes that panels and overlays should show
+        self.asked_surfaces: set[int] = set()  # by Next Question, since the last analysis
         self._analysis: tuple[tuple[int, int], Analysis] | None = None
         self._ranked: tuple[Any, Ranking] | None = None
         self._scene_uvs: SceneUvs | None = None
         self._sources: list[SourceScene] = []
-        self._teachers: list[tuple[SourceScene, Any]] = []
+        self._studied_sources: list[_StudiedSource] = []
 
     @property
     def analysis(self) -> Analysis | None:
@@ -76,12 +83,14 @@ class Session:
             yield Progress("Finding surfaces")
             analysis = yield from analyse(*self.survey.soup())
             self._analysis = version, analysis
-        teachers = []
+            self.asked_surfaces = set()
+        studied = []
         reference = None
         for source in self._sources:
-            teachers.append((source, (yield from source.study(options.method, reference))))
+            description = yield from source.study(options.method, reference)
+            studied.append(_StudiedSource(source, description))
             reference = reference or source.layout
-        self._teachers = teachers
+        self._studied_sources = studied
         yield from analysis.describe(options.method, reference)
         return analysis
 
@@ -90,37 +99,40 @@ class Session:
         survey = self.survey
         analysis = self.analysis
         assert analysis is not None
-        borrowed = [list(map(survey.codes.of, x.materials())) for x, _ in self._teachers]
+        borrowed = [list(map(survey.codes.of, x.materials())) for x, _ in self._studied_sources]
         palette = make_palette(survey.codes, {*survey.own_codes(), *chain(*borrowed)})
         standing = interpret_swaps(survey, analysis.faces)
         unwanted = self._unwanted(palette)
         label = survey.labels(palette, standing.guess)
         examples = find_examples(analysis.faces, label, len(palette.code))
         # Each source, as the method describes it, and this scene's labels for its materials.
-        teachers = [
-            (*x, palette.label[codes]) for x, codes in zip(self._teachers, borrowed, strict=True)
+        labelled = [
+            (*x, palette.label[codes])
+            for x, codes in zip(self._studied_sources, borrowed, strict=True)
         ]
-        sources = [source.examples(description, labels) for source, description, labels in teachers]
+        sources = [source.examples(description, labels) for source, description, labels in labelled]
         ranker = analysis.ranker(options.matching)
         ranking = yield from self._rank(ranker, examples, len(palette.code), sources)
 
         count = len(label)
         densities = dict[int, float]()
-        choice = Choice(np.full(count, -1, np.int32), np.zeros(count), np.full(count, -1, np.int32))
-        if ranking is not None:
+        if ranking is None:
+            nothing = np.full(count, -1, np.int32)
+            choice = Choice(nothing, np.zeros(count), nothing.copy())
+        else:
             leader = survey.leaders(vary_copies=options.vary_copies)
             choice = choose(analysis.faces, label, examples, ranking, leader, unwanted)
-        for source, _, labels in teachers:
+        for source, _, labels in labelled:
             beneath = source.same_model_labels(analysis, count)
             known = (beneath >= 0) & (survey.rejected == 0)
             choice.material[known] = labels[beneath[known]]
             choice.confidence[known] = 1.0
             theirs = zip(labels.tolist(), source.densities(analysis.layout), strict=True)
             densities |= {number: density for number, density in theirs if density}
-        for values in choice:
-            values[analysis.slivers.face] = values[analysis.slivers.neighbour]
-        choice.material[choice.confidence < options.threshold] = -1
-        target = standing.guess | palette.blank.take(survey.code)
+        analysis.slivers.follow(choice)
+        if options.threshold:
+            choice.material[choice.confidence < options.threshold] = -1
+        target = standing.guess | look_up(palette.blank, survey.code)
         target &= ~survey.locked & ~standing.held
         self.solution = Solution(
             palette, standing, label, target, choice, ranking, ranker, unwanted, densities
@@ -134,7 +146,12 @@ class Session:
         taught = [examples, *(source.examples for source in sources)]
         if not any(len(x.surface) for x in taught):
             return None
-        key = ranker, materials, self._teachers, [x.tobytes() for each in taught for x in each]
+        key = (
+            ranker,
+            materials,
+            self._studied_sources,
+            [x.tobytes() for each in taught for x in each],
+        )
         if self._ranked is None or self._ranked[0] != key:
             self._ranked = None  # an abandoned ranking leaves the ranker between two states
             self._ranked = key, (yield from ranker.rank(examples, materials, sources))
@@ -143,7 +160,7 @@ class Session:
     def _unwanted(self, palette: Palette) -> dict[frozenset[int], Bools]:
         survey = self.survey
         unwanted: dict[frozenset[int], Bools] = {}
-        for uid in survey.owners_of(np.flatnonzero(survey.rejected)):
+        for uid in survey.owners_of_any(survey.rejected != 0):
             mesh, faces = survey.owners[uid]
             for stamp in survey.states[mesh].rejected_stamps():
                 codes = survey.states[mesh].record.meaning(stamp)

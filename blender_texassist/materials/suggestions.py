@@ -6,7 +6,6 @@ import numpy as np
 from ..engine.progress import Steps
 from .current import current_session
 from .options import options_of
-from .propagation import Objects
 from .session import Session, Solution
 
 Ranked = list[tuple[bpy.types.Material, float]]
@@ -58,27 +57,3 @@ def ranked_materials(session: Session, solution: Solution, face: int) -> Ranked:
         chance = {first: sure} | {m: (1.0 - sure) * c for m, c in chance.items() if m != first}
     found = ((session.survey.codes.material(int(code[m])), c) for m, c in chance.items())
     return [(material, confidence) for material, confidence in found if material is not None]
-
-
-def next_question(objects: Objects) -> Steps[tuple[bpy.types.Object, list[int]] | None]:
-    """The surface whose answer should mend the most, as an object and its faces, largest first."""
-    session, solution = yield from solve_now()
-    assert session.analysis is not None
-    survey = session.survey
-    faces = session.analysis.faces
-    count = session.analysis.layout.count
-    is_open = (solution.target & survey.faces_in(objects))[faces.face]
-    open_area = np.bincount(faces.surface, faces.area * is_open, count).astype(np.float64)
-    if not open_area.any():
-        return None
-    surface = int(np.argmax(open_area))
-    if solution.ranking is not None:
-        sure = faces.area * is_open * solution.choice.confidence[faces.face]
-        doubt = 1.0 - np.bincount(faces.surface, sure, count) / np.maximum(open_area, 1e-300)
-        surface = solution.ranker.question(open_area, np.maximum(doubt, 1e-6))
-    entries = np.flatnonzero((faces.surface == surface) & is_open)
-    chosen = faces.face[entries[np.argsort(-faces.area[entries], kind="stable")]]
-    (uid,) = survey.owners_of(chosen[:1])  # a Boolean can join faces of two meshes in one surface
-    span = survey.owners[uid].faces
-    chosen = chosen[(chosen >= span.start) & (chosen < span.stop)]
-    return survey.objects[uid], (chosen - span.start).tolist()

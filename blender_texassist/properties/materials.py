@@ -32,6 +32,7 @@ class BorrowedMaterial(bpy.types.PropertyGroup):
 class SourceFile(bpy.types.PropertyGroup):
     materials: CollectionProperty(type=BorrowedMaterial)
     filepath: StringProperty(name="Source", subtype="FILE_PATH", update=on_setting_changed)
+    relative_path: StringProperty(description="From where the .blend was last saved")
 
 
 class OnScene:
@@ -79,8 +80,8 @@ class OnScene:
         update=on_setting_changed,
     )
     make_uvs: BoolProperty(
-        name="Make Missing UVs",
-        description="Give world-aligned UVs to examples and guesses whose UVs have no area",
+        name="Make UVs",
+        description="Give UVs at real size to faces that have none, or only a primitive's own",
         default=True,
         update=on_setting_changed,
     )
@@ -175,6 +176,7 @@ class OnMaterial:
         default=2.0,
         min=1e-6,
         subtype="DISTANCE",
+        update=on_setting_changed,
     )
 
 

@@ -62,8 +62,8 @@ class Watcher:
     def on_load(self) -> None:
         """A file was opened."""
 
-    def before_save(self) -> None:
-        """The file is about to be saved."""
+    def before_save(self, path: str) -> None:
+        """The file is about to be saved, at this path."""
 
 
 @dataclass
@@ -242,9 +242,9 @@ def _on_load(*_: object) -> None:
 
 
 @persistent
-def _before_save(*_: object) -> None:
+def _before_save(path: str, *_: object) -> None:
     for watcher in _watchers:
-        watcher.before_save()
+        watcher.before_save(path)
 
 
 @persistent

@@ -232,3 +232,39 @@ def test_a_source_saved_in_live_mode_is_only_read(source):
     api.transfer(source)
     bpy.context.view_layer.update()
     assert shown(blank) == HOUSE
+
+
+@pytest.mark.parametrize("through", ["scene", "style"])
+def test_the_same_geometry_gets_all_that_the_source_shows(tmp_path, through):
+    def blockout():
+        parts = [((0, 0, -1), (20, 20, 1)), ((0, 0, 3), (7, 7, 0.2))]
+        parts += [((0, y, 0), (6, 0.3, 3)) for y in (-3, 3)]
+        parts += [((x, -3, 0), (0.3, 0.3, 3)) for x in (-2, 2)]  # flush with a wall
+        return [box(f"Part {i}", *part) for i, part in enumerate(parts)]
+
+    parts = blockout()
+    for part, face, name in ((0, 5, "Grass"), (1, 5, "Tile"), (2, 3, "Brick"), (4, 0, "Wood")):
+        give(parts[part], [face], name)
+    api.propagate()
+    finished = list(map(shown, parts))
+    (api.save_style if through == "style" else save)(tmp_path / "finished.blend")
+    new_file()
+    parts = blockout()
+    api.transfer(tmp_path / "finished.blend")
+    assert list(map(shown, parts)) == finished
+
+
+@pytest.mark.parametrize("moved", ["project", "scene"])
+def test_a_source_is_found_after_a_move(source, tmp_path, moved):
+    box(at=(40, 7, 0))
+    api.transfer(source)
+    path = save(source.with_name("shot.blend"))
+    if moved == "project":
+        path = source.parent.rename(tmp_path / "elsewhere") / path.name
+    else:
+        path = path.rename(tmp_path / path.name)
+    reopen(path)
+    reopen(save(tmp_path / "other" / "copy.blend"))
+    new = box(at=(60, 7, 0))
+    api.propagate()
+    assert shown(new) == HOUSE

@@ -3,7 +3,26 @@ import numpy as np
 import pytest
 
 from blender_texassist import api
-from tests.building import box, edit, give, house, link, material, textured, uvs
+from tests.building import (
+    apply,
+    box,
+    edit,
+    give,
+    house,
+    link,
+    material,
+    primitive,
+    repeats,
+    shown,
+    snapshot,
+    textured,
+    uvs,
+)
+
+
+@pytest.fixture
+def brick(tmp_path):
+    return textured("Brick", tmp_path / "brick.png")
 
 
 def size_of(obj, face):
@@ -64,11 +83,23 @@ def test_texels_are_square_and_can_turn_to_fit(tmp_path, settings):
     assert size_of(tall, 0) == pytest.approx((2, 2))
 
 
-def test_a_colour_picked_from_a_palette_image_is_kept(tmp_path):
-    model = give(box(), range(6), textured("Palette", tmp_path / "palette.png"))
-    model.data.uv_layers.new().uv.foreach_set("vector", [0.3, 0.6] * 24)
+@pytest.mark.parametrize("kind", ["point", "line", "nudged", "turned"])
+def test_uvs_that_anyone_made_stay(brick, kind):
+    model = give(primitive("cube"), range(6), brick)
+    target = primitive("cube", (3, 0.2, 1))
+    for obj in (model, target):
+        uv = uvs(obj)
+        if kind == "nudged":
+            uv[5] -= 0.05
+        else:
+            uv = {"point": uv * 0 + 0.3, "line": uv * (0, 1) + (0.3, 0), "turned": uv[:, ::-1]}[
+                kind
+            ]
+        obj.data.uv_layers[0].uv.foreach_set("vector", uv.astype(np.float32).ravel())
+    before = uvs(model), uvs(target)
     api.propagate()
-    assert uvs(model) == pytest.approx(np.tile((0.3, 0.6), (24, 1)))
+    assert shown(target) == ["Brick"] * 6
+    assert np.array_equal((uvs(model), uvs(target)), before)
 
 
 def test_uvs_can_be_left_out(settings):
@@ -78,16 +109,153 @@ def test_uvs_can_be_left_out(settings):
     assert not blank.data.uv_layers
 
 
-def test_only_stretched_primitives_are_redone_and_only_when_asked():
-    cubes = []
-    for x, scale in ((0, (1, 1, 1)), (9, (1, 5, 2))):
-        bpy.ops.mesh.primitive_cube_add(location=(x, 0, 0))
-        cubes.append(give(bpy.context.object, range(6), "Brick"))
-        cubes[-1].scale = scale
-    stock = uvs(cubes[0])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("cube", {}),
+        ("plane", {}),
+        ("grid", {}),
+        ("circle", {"fill_type": "NGON"}),
+        ("cylinder", {}),
+        ("cylinder", {"vertices": 12, "end_fill_type": "TRIFAN"}),
+        ("cylinder", {"vertices": 4}),
+        ("cone", {}),
+    ],
+)
+def test_a_scaled_primitive_gets_undistorted_uvs_at_real_size_until_cleared(brick, kind, options):
+    model, target = give(primitive("cube"), range(6), brick), primitive(kind, (2, 2, 3), **options)
+    before = snapshot()
     api.propagate()
-    assert np.array_equal(uvs(cubes[1]), stock)
+    assert repeats(target) == pytest.approx(0.5, abs=0.01)
+    assert snapshot()[model.name] == before[model.name]
+    brick.texassist.tile_size, target.scale.x = 1, 3
+    api.propagate()
+    assert repeats(target) == pytest.approx(1, abs=0.02)
+    api.clear_guesses()
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("kind", ["uv_sphere", "ico_sphere", "torus"])
+def test_a_round_primitive_gets_uvs_at_about_real_size(brick, kind):
+    give(box(), range(6), brick)
+    target = primitive(kind, (6, 6, 6))
+    api.propagate()
+    assert 0.4 < np.median(repeats(target)) < 0.501
+
+
+def test_a_column_has_one_seam(brick):
+    give(box(), range(6), brick)
+    column = primitive("cylinder")
+    api.propagate()
+    sides = [x for face in column.data.polygons if face.loop_total == 4 for x in face.loop_indices]
+    assert len(np.unique(uvs(column)[sides].round(3), axis=0)) == 2 * 33
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+@pytest.mark.parametrize("change", ["extrude", "subdivide"])
+def test_a_cube_that_is_modelled_on_keeps_getting_uvs(brick, change, when):
+    give(box(), range(6), brick)
+    wall = primitive("cube", (3, 0.2, 1))
+    if when == "after":
+        api.propagate()
+    edit(wall, faces=[5])
+    if change == "extrude":
+        bpy.ops.mesh.extrude_region_move(TRANSFORM_OT_translate={"value": (0, 0, 1)})
+    else:
+        bpy.ops.mesh.subdivide(number_cuts=2)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    api.propagate()
+    brick.texassist.tile_size = 4
+    api.propagate()
+    assert repeats(wall) == pytest.approx(0.25, abs=0.01)
+
+
+@pytest.mark.parametrize("way", ["panel", "assign", "confirm"])
+def test_a_walls_example_is_mapped_like_its_guesses(brick, way):
+    wall = primitive("cube", (3, 0.2, 1))
+    if way == "panel":
+        apply(wall, [3], "Brick")
+        assert repeats(wall)[12:16] == pytest.approx(0.5)
+    else:
+        give(wall, [3], brick)
+    api.propagate()
+    if way == "confirm":
+        api.confirm(), api.clear_guesses()
+    brick.texassist.tile_size = 1
+    api.propagate()
+    assert repeats(wall) == pytest.approx(1)
+
+
+def test_cut_faces_are_mapped_like_their_wall(brick):
+    wall, cutter = primitive("cube", (3, 0.2, 1)), primitive("cube", (0.5, 1, 0.3))
+    wall.modifiers.new("Window", "BOOLEAN").object = cutter
+    apply(wall, [3], "Brick")
+    api.propagate()
+    seen = wall.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    assert len(seen.data.polygons) > 6
+    assert repeats(seen) == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize(("way", "size"), [("slot", 9), ("panel", 1), ("clipped", 9)])
+def test_a_picture_on_a_plane_stays(brick, way, size):
+    poster = primitive("plane", (size, 0.7 * size, 1))
+    before = uvs(poster)
+    if way == "clipped":
+        brick.node_tree.nodes["Image Texture"].extension = "CLIP"
+    give(poster, [0], brick) if way == "slot" else apply(poster, [0], "Brick")
+    api.propagate()
+    assert np.array_equal(uvs(poster), before)
+
+
+def test_a_lawn_is_no_picture(brick):
+    apply(lawn := primitive("plane", (15, 15, 1)), [0], "Brick")
+    assert repeats(lawn) == pytest.approx(0.5)
+
+
+def test_a_plain_colour_leaves_a_primitives_uvs(brick):
+    model, target = give(box(), range(6), brick), primitive("cube", (3, 0.2, 1))
+    before = uvs(target)
+    api.propagate()
+    give(model, range(6), "Paint")
+    api.propagate()
+    assert np.array_equal(uvs(target), before)
+
+
+def test_a_stretched_primitive_with_the_artists_material_is_redone_only_when_asked(brick):
+    plain, stretched = (give(primitive("cube", x), range(6), brick) for x in ((1, 1, 1), (1, 5, 2)))
+    stock = uvs(plain)
+    api.propagate()
+    assert np.array_equal(uvs(stretched), stock)
     bpy.ops.texassist.redo_stretched_uvs()
+    stretched.scale.x = 4
+    api.propagate(), api.clear_guesses()
+    assert np.array_equal(uvs(plain), stock)
+    assert repeats(stretched) == pytest.approx(0.5)
+
+
+def test_the_artists_new_map_is_left_alone():
+    house(), (blank := box(at=(9, 0, 0)))
     api.propagate()
-    assert np.array_equal(uvs(cubes[0]), stock)
-    assert size_of(cubes[1], 0) == pytest.approx((10 / 8, 4 / 8))  # the plain cube's density
+    copied = uvs(blank)
+    blank.data.uv_layers.new(name="Lightmap").active_render = True
+    material("Brick").texassist.tile_size = 5
+    api.propagate(), api.clear_guesses()
+    assert blank.data.uv_layers.keys() == ["Lightmap"]
+    assert np.array_equal(uvs(blank), copied)
+
+
+def test_another_attribute_may_have_the_maps_name():
+    house(), (blank := box(at=(9, 0, 0)))
+    blank.data.attributes.new("UVMap", "FLOAT_VECTOR", "CORNER")
+    api.propagate()
+    assert repeats(blank) == pytest.approx(0.5)
+    assert blank.data.attributes["UVMap"].data_type == "FLOAT_VECTOR"
+
+
+def test_doubling_made_uvs_is_an_edit():
+    house(), (blank := box(at=(9, 0, 0)))
+    api.propagate()
+    doubled = 2 * uvs(blank)
+    blank.data.uv_layers[0].uv.foreach_set("vector", doubled.ravel())
+    api.propagate(), api.clear_guesses()
+    assert np.array_equal(uvs(blank), doubled)

@@ -33,12 +33,12 @@ class ObjectModeFaces:
         return np.zeros(self.count, np.int32) if values is None else values
 
     def write(self, name: str, values: Ints, before: Ints) -> None:
-        if not (values != before).any():
+        if not np.count_nonzero(values != before):
             return
         self._is_written = True
         attributes = self.mesh.attributes
         attribute = attributes.get(name) or attributes.new(name, "INT", "FACE")
-        if values.any():
+        if np.count_nonzero(values):
             attribute.data.foreach_set("value", values.astype(np.int32, copy=False))
         else:
             attributes.remove(attribute)
@@ -142,6 +142,18 @@ def active_face(obj: bpy.types.Object | None) -> int | None:
         return None
     mesh.faces.index_update()
     return int(face.index)
+
+
+def material_of_face(obj: bpy.types.Object, index: int) -> bpy.types.Material | None:
+    faces = obj.data.polygons
+    if obj.data.is_editmode:
+        faces = bmesh.from_edit_mesh(obj.data).faces
+        faces.ensure_lookup_table()
+    if index >= len(faces) or not obj.material_slots:
+        return None
+    return obj.material_slots[
+        min(faces[index].material_index, len(obj.material_slots) - 1)
+    ].material
 
 
 def main_slot(obj: bpy.types.Object) -> int:

@@ -13,16 +13,7 @@ from numpy.typing import NDArray
 from .. import stored
 
 HIDDEN, SELECTED = ".hide_poly", ".select_poly"
-_NUMBERS = (
-    stored.SLOT,
-    stored.GUESS,
-    stored.ORIGIN,
-    stored.BEFORE,
-    stored.FLAGS,
-    stored.REJECTED,
-    stored.MADE_UV,
-    stored.PLACEHOLDER,
-)
+_NUMBERS = (stored.SLOT, *stored.FACE_NOTES)
 
 Snapshot = dict[str, NDArray[Any]]  # by attribute name: integers, flags or UVs
 _snapshots: dict[int, Snapshot] = {}

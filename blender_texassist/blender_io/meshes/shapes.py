@@ -65,6 +65,10 @@ def corner_vertices(mesh: bpy.types.Mesh) -> Ints:
     return _array(mesh, ".corner_vert", "value", 1, np.int32)
 
 
+def corner_edges(mesh: bpy.types.Mesh) -> Ints:
+    return _array(mesh, ".corner_edge", "value", 1, np.int32)
+
+
 def face_starts(mesh: bpy.types.Mesh) -> Ints:
     """The first corner of each face."""
     starts = np.arange(0, 3 * len(mesh.polygons), 3, dtype=np.int32)
@@ -78,9 +82,7 @@ def edge_vertices(mesh: bpy.types.Mesh) -> Ints:
 
 
 def border_vertices(mesh: bpy.types.Mesh) -> Ints:
-    faces = np.bincount(
-        _array(mesh, ".corner_edge", "value", 1, np.int32), minlength=len(mesh.edges)
-    )
+    faces = np.bincount(corner_edges(mesh), minlength=len(mesh.edges))
     return np.unique(edge_vertices(mesh)[faces == 1])
 
 

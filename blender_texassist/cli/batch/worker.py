@@ -16,8 +16,8 @@ from ...blender_io.files.scene_files import open_file, start_empty, write_scene
 from ...blender_io.rendering import render_overview
 from ...engine.errors import TexAssistError
 from ...engine.progress import drain
-from ...materials.options import source_path
 from ...materials.propagation import propagate, transfer
+from ...materials.source_paths import source_path
 from ...materials.transfer.replacing import materials_stripped
 from ...materials.transfer.source_scenes import load_sources
 from ...runtime.state import state

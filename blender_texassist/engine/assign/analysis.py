@@ -1,9 +1,12 @@
 """A scene's geometry, analysed as far as the chosen method needs, once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from ..arrays import Ints
+import numpy as np
+
+from ..arrays import Floats, Ints
 from ..geometry.rays import CasterFactory
 from ..progress import Progress, Steps
 from .faces import map_faces
@@ -18,6 +21,7 @@ from .paper.ranker import MatchSettings, PaperRanker
 from .ranking import Ranker
 from .scale import shared_unit
 from .slivers import Slivers, find_slivers
+from .visibility import Visibility
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,19 @@ class Analysis:
         self.layout, self.source_face = layout, source_face
         self.faces = map_faces(layout, source_face)
         self.slivers = slivers
+        self._face_areas: Floats = np.zeros(0)
         self._described: tuple[tuple[Method, Layout | None], Any] | None = None
         self._ranker: tuple[MatchSettings, Ranker] | None = None
+
+    @cached_property
+    def visibility(self) -> Visibility:
+        return Visibility(self.layout)
+
+    def face_areas(self, count: int) -> Floats:
+        """How much of each of the `count` editable faces is in the scene."""
+        if len(self._face_areas) != count:
+            self._face_areas = np.bincount(self.faces.face, self.faces.area, count).astype(float)
+        return self._face_areas
 
     def describe(self, method: Method, reference: Layout | None = None) -> Steps[Any]:
         """What `method` knows of the scene, measured by the unit of `reference` if there is one."""

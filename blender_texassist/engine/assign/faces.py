@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 from ..arrays import Bools, Floats, Ints
 from ..compiling import kernel
 from ..geometry.groups import sorted_by, totals
+from .face_tables import look_up
 from .layout import Layout
 from .ranking import Examples, Ranking
 
@@ -56,11 +57,36 @@ def map_faces(layout: Layout, source: Ints) -> FaceMap:
 
 def find_examples(faces: FaceMap, label: Ints, materials: int) -> Examples:
     """`label` is each face's material if it is an example, else -1."""
-    shown = label.take(faces.face)
-    entries = np.flatnonzero(shown >= 0)
-    keys = faces.surface[entries].astype(np.int64) * materials + shown[entries]
-    pairs, which = np.unique(keys, return_inverse=True)
-    return Examples(*np.divmod(pairs, max(materials, 1)), totals(which, faces.area[entries]))
+    surface, material, area = _gather_examples(faces, label)
+    order = np.argsort(surface * materials + material)
+    return Examples(surface[order], material[order], area[order])
+
+
+@kernel
+def _gather_examples(faces: FaceMap, label: Ints) -> tuple[Ints, Ints, Floats]:
+    """Each pair of a surface and a material once, with its area."""
+    size = len(faces.face)
+    surface, material = np.empty(size, np.int64), np.empty(size, np.int64)
+    area = np.empty(size)
+    # The pairs of one surface are chained, from its latest to its first.
+    latest = np.full(size and faces.surface.max() + 1, -1, np.int32)
+    earlier = np.empty(size, np.int32)
+    count = 0
+    for entry in range(size):
+        shown = label[faces.face[entry]]
+        if shown < 0:
+            continue
+        pair = latest[faces.surface[entry]]
+        while pair >= 0 and material[pair] != shown:
+            pair = earlier[pair]
+        if pair < 0:
+            pair = count
+            count += 1
+            surface[pair], material[pair], area[pair] = faces.surface[entry], shown, 0.0
+            earlier[pair] = latest[surface[pair]]
+            latest[surface[pair]] = pair
+        area[pair] += faces.area[entry]
+    return surface[:count], material[:count], area[:count]
 
 
 def choose(
@@ -76,9 +102,10 @@ def choose(
     `rejected` gives, for sets of materials, the faces that must not get them.
     """
     known = examples.main_material(len(ranking.material))
-    material = np.where(known >= 0, known, ranking.material[:, 0]).take(faces.surface)
+    best = np.where(known >= 0, known, ranking.material[:, 0])
+    material = look_up(best.astype(np.int32), faces.surface)
     confidence = np.where(known >= 0, SAME_SURFACE_CONFIDENCE, ranking.confidence[:, 0])
-    confidence = confidence.take(faces.surface).astype(np.float32)
+    confidence = look_up(confidence.astype(np.float32), faces.surface)
     _split_mixed_surfaces(faces, label, examples, material)
     for unwanted, marked in rejected.items():
         entries = np.flatnonzero(marked[faces.face] & np.isin(material, list(unwanted)))
@@ -87,7 +114,7 @@ def choose(
         pick = np.arange(len(entries)), allowed.argmax(axis=1)
         material[entries] = np.where(allowed[pick], listed[pick], -1)
         confidence[entries] = chance[pick] * allowed[pick]
-    return Choice(*_surest(faces, material.astype(np.int32), confidence, leader))
+    return Choice(*_surest(faces, material, confidence, leader))
 
 
 def _split_mixed_surfaces(faces: FaceMap, label: Ints, examples: Examples, material: Ints) -> None:
@@ -109,16 +136,18 @@ def _surest(
     faces: FaceMap, material: Ints, confidence: Floats, leader: Ints
 ) -> tuple[Ints, Floats, Ints]:
     count = len(leader)
-    best, weight = np.full(count, -1, np.int32), np.full(count, -1.0, np.float32)
+    best = np.full(count, -1, np.int32)
     for entry in range(len(material)):
-        face, vote = leader[faces.face[entry]], confidence[entry] * faces.area[entry]
-        if vote > weight[face] * 1.0001:
-            best[face], weight[face] = entry, vote
-    chosen, surface = np.full(count, -1, np.int32), np.full(count, -1, np.int32)
-    sureness = np.zeros(count, np.float32)
+        face = leader[faces.face[entry]]
+        rival = best[face]
+        vote = confidence[entry] * faces.area[entry]
+        if rival < 0 or vote > confidence[rival] * faces.area[rival] * 1.0001:
+            best[face] = entry
+    chosen, surface = np.empty(count, np.int32), np.empty(count, np.int32)
+    sureness = np.empty(count, np.float32)
     for face in range(count):
         entry = best[leader[face]]
-        if entry >= 0:
-            chosen[face], sureness[face] = material[entry], confidence[entry]
-            surface[face] = faces.surface[entry]
+        chosen[face] = material[entry] if entry >= 0 else -1
+        sureness[face] = confidence[entry] if entry >= 0 else 0.0
+        surface[face] = faces.surface[entry] if entry >= 0 else -1
     return chosen, sureness, surface

@@ -1,8 +1,9 @@
 """Recognising a scene as another triangulation of a known one, as after a CAD re-import."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..geometry.tree_caster import TreeCaster
 from .layout import Layout
 
@@ -22,9 +23,11 @@ def faces_beneath(target: Layout, source: Layout) -> Ints | None:
     normals = target.shell.normal @ target.turn.T @ source.turn
     box = source.extent.box
     low, high = box[:, :3].min(axis=0), box[:, 3:].max(axis=0)
-    caster, hit = TreeCaster(source.shell.corners), np.full(len(points), -1)
-    # Exact matches first; then the slack that another tessellation of a curve needs.
-    for slack in np.linalg.norm(high - low) * np.array([1e-4, 1e-3, 5e-3]):
+    size = float(np.linalg.norm(high - low))
+    hit = _same_triangles(points, normals, source, 1e-5 * size)
+    caster = TreeCaster(source.shell.corners)
+    # Then other triangles of the same faces, and last the slack that a curve's other facets need.
+    for slack in size * np.array([1e-4, 1e-3, 5e-3]):
         rest = np.flatnonzero(hit < 0)
         origins = (points[rest] + slack * normals[rest]).astype(np.float32)
         found = (
@@ -37,3 +40,11 @@ def faces_beneath(target: Layout, source: Layout) -> Ints | None:
     if area @ (hit >= 0) < 0.97 * area.sum():
         return None
     return np.where(hit >= 0, source.face[hit], -1)
+
+
+def _same_triangles(points: Floats, normals: Floats, source: Layout, slack: float) -> Ints:
+    """Find the triangles with these centres, or -1. A ray cannot tell faces that touch apart."""
+    theirs = np.hstack([source.shell.corners.mean(axis=1), 0.25 * slack * source.shell.normal])
+    ours = np.hstack([points, 0.25 * slack * normals])
+    distance, nearest = KDTree(theirs).query(ours, distance_upper_bound=slack)
+    return np.where(np.isfinite(distance), nearest, -1)

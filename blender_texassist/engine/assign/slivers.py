@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..geometry.triangles import weld_corners
+from .faces import Choice
 from .layout import Layout, Soup
 
 
@@ -14,6 +15,11 @@ class Slivers(NamedTuple):
 
     face: Ints
     neighbour: Ints
+
+    def follow(self, choice: Choice) -> None:
+        """Give each sliver the choice that was made for its neighbour."""
+        for values in choice:
+            values[self.face] = values[self.neighbour]
 
 
 def find_slivers(soup: Soup, layout: Layout, source: Ints) -> Slivers:

@@ -4,8 +4,10 @@ import numpy as np
 
 from ..geometry import uv
 from ..geometry.rays import CasterFactory
+from ..geometry.unrolling import unroll
 from ..progress import drain
 from .analysis import Method, analyse
+from .face_tables import area_of_each, look_up, occurring
 from .faces import choose, find_examples
 from .layout import Soup
 from .paper.probes import ProbeSettings
@@ -29,8 +31,12 @@ def warm_up(caster: CasterFactory) -> None:
 
     polygons = uv.Polygons(np.arange(0, 25, 4, dtype=np.int32), points[np.ravel(_QUADS)])
     values, no = np.zeros((24, 2), np.float32), np.zeros(6, np.bool_)
-    uv.project(
-        polygons, uv.measure_polygons(polygons)[1], np.arange(6), np.ones((6, 2)), no, no, values
-    )
+    normals = uv.measure_polygons(polygons)[1]
+    flat = unroll(polygons, np.zeros(24, np.int32), normals, no)[0]
+    uv.project(polygons, normals, no, no, flat, np.arange(6), np.ones((6, 2)), no, values)
     uv.measure_uvs(polygons.start, values)
+    uv.checksums(polygons.start, values, faces)
     uv.measure_stretch(polygons, values)
+    look_up(no, faces)
+    occurring(faces, no, 6)
+    area_of_each(faces, no, np.zeros(6), 6)

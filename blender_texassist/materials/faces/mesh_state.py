@@ -23,7 +23,16 @@ class Look(NamedTuple):
 
 def look_of(obj: bpy.types.Object, codes: Codes) -> Look:
     slots = tuple(codes.of(slot.material) for slot in obj.material_slots[: len(obj.data.materials)])
-    return Look(slots, frozenset(obj.get(stored.OWN_STAMPS, ())))
+    return Look(slots, own_stamps_of(obj))
+
+
+def own_stamps_of(obj: bpy.types.Object) -> frozenset[int]:
+    return frozenset(obj.get(stored.OWN_STAMPS, ()))
+
+
+def distinct(values: Ints) -> set[int]:
+    """The values that faces have. Neighbours are mostly alike, so only changes are looked at."""
+    return {*values[:1].tolist(), *values[1:][values[1:] != values[:-1]].tolist()}
 
 
 class Shown(NamedTuple):
@@ -62,6 +71,7 @@ class MeshState:
         self._shown: dict[Look, Shown] = {}
         places = self.record.places_of(self.first_look.slots)
         self.is_added = self._find_added_slots(places)  # by TexAssist; one for each slot
+        self._is_written = False
         self._is_record_stale = self.record.version < stored.RECORD_VERSION or (
             bool(self.record.slots) and places != list(range(len(self.record.slots)))
         )
@@ -117,19 +127,25 @@ class MeshState:
         return bool(self.values[stored.GUESS].any())
 
     @property
-    def has_unrecorded_changes(self) -> bool:
-        """Whether writing the same faces again would change the slots or the record."""
-        return self._is_record_stale or self._has_slots_to_spare()
+    def is_unsettled(self) -> bool:
+        """Whether writing the same faces again would change their stamps, slots or record."""
+        if self._is_written:  # only slots that are linked to objects may have had to wait
+            return len(set(self.looks.values())) > 1 and self._has_slots_to_spare()
+        stale = self.values[stored.GUESS] != 0
+        for shown in map(self.shown, set(self.looks.values())):
+            stale &= ~shown.guess | shown.swapped
+        is_out_of_date = self._is_record_stale or self.has_unkept_placeholders
+        return bool(is_out_of_date or stale.any() or self._has_slots_to_spare())
 
     def _has_slots_to_spare(self) -> bool:
         """Say whether an added slot is unused, or repeats another."""
         if self.is_edited or not any(self.is_added):
             return False
         columns = list(zip(*{look.slots for look in self.looks.values()}, strict=True))
-        counts = np.bincount(self.slot, minlength=len(columns)).tolist()
+        used = distinct(self.slot)
         return any(
-            is_added and (not count or columns.count(column) > 1)
-            for is_added, count, column in zip(self.is_added, counts, columns, strict=True)
+            self.is_added[slot] and (slot not in used or columns.count(column) > 1)
+            for slot, column in enumerate(columns)
         )
 
     def replaced_slots(self) -> dict[int, int]:
@@ -139,9 +155,7 @@ class MeshState:
         return {slot: min(codes) for slot, codes in enumerate(had) if codes and not codes & listed}
 
     def rejected_stamps(self) -> list[int]:
-        stamps = self.values[stored.REJECTED]
-        found: list[int] = np.unique(stamps[stamps != 0]).tolist() if stamps.any() else []
-        return found
+        return sorted(distinct(self.values[stored.REJECTED]) - {0})
 
     def note_written(
         self, looks: dict[int, Look], shown: dict[Look, Shown], slot: Ints, is_added: list[bool]
@@ -150,7 +164,7 @@ class MeshState:
         self._shown = shown
         self.slot = slot
         self.is_added = is_added
-        self._is_record_stale = False
+        self._is_written = True
 
     def shown(self, look: Look) -> Shown:
         if look not in self._shown:
@@ -177,7 +191,7 @@ class MeshState:
         stamps = self.values[stored.GUESS]
         record = self.record
         keys = stamps[faces].astype(np.int64) << 16 | self.slot[faces]
-        kinds = [(*divmod(x, 1 << 16), faces[keys == x]) for x in np.unique(keys).tolist()]
+        kinds = [(*divmod(x, 1 << 16), faces[keys == x]) for x in distinct(keys)]
         for stamp, slot, alike in kinds:
             guess[alike] = slots[slot] in record.meaning(stamp)
         replaced = self.replaced_slots()

@@ -10,7 +10,7 @@ import numpy as np
 from ...blender_io import stored
 from ...blender_io.meshes.attributes import faces_of, remove_attribute
 from ...engine.arrays import Bools, Ints
-from .mesh_state import Look, MeshState, Shown, look_of
+from .mesh_state import Look, MeshState, Shown, distinct, own_stamps_of
 from .origins import Origins
 from .slots import Column, SlotTable
 
@@ -88,7 +88,7 @@ class MeshWriter:
 
         self._follow_origins(plan, slots)
         self._choose_slots_and_stamps(plan, slots)
-        used = set(np.bincount(plan.slot).nonzero()[0].tolist()) if slots.columns else set()
+        used = distinct(plan.slot) if slots.columns else set()
         for code in sorted(listed):
             if code or slots.is_added[:1] == [True]:
                 used.add(slots.find((code,) * len(plan.groups)))
@@ -136,7 +136,7 @@ class MeshWriter:
         was_guess = _in_any_group([group.shown.guess for group in plan.groups])
         is_blank = plan.code == BLANK
         is_old_format = record.version < stored.RECORD_VERSION
-        if not (is_old_format or is_blank.any() or (was_guess != plan.any_guess).any()):
+        if not (is_old_format or np.count_nonzero(is_blank | (was_guess != plan.any_guess))):
             return
         origins = Origins(self.faces, record, slots)
         if is_old_format:
@@ -190,19 +190,23 @@ class MeshWriter:
         self.set_values(stored.GUESS, plan.stamp)
         self.set_values(stored.SLOT, plan.slot)
         flags = self.state.flags
-        if flags.any():  # only a guess can be frozen
+        if np.count_nonzero(flags):  # only a guess can be frozen
             self.set_values(stored.FLAGS, np.where(plan.any_guess, flags, flags & ~stored.FROZEN))
 
     def _update_state(self, plan: _Plan, slots: SlotTable) -> None:
         state = self.state
         record = state.record
-        looks = {user.session_uid: look_of(user, self.codes) for user in self.users}
         no_swaps = np.zeros(state.count, np.bool_)
-        shown = {
-            looks[group.users[0].session_uid]: Shown(code, guess, no_swaps)
-            for group, code, guess in zip(plan.groups, plan.code, plan.guess, strict=True)
-        }
-        state.note_written(looks, shown, plan.slot, slots.is_added)
+        looks = {}
+        shown = {}
+        for number, group in enumerate(plan.groups):
+            codes = tuple(column[number] for column in slots.columns)
+            for user in group.users:
+                look = looks[user.session_uid] = Look(codes, own_stamps_of(user))
+                shown[look] = Shown(plan.code[number], plan.guess[number], no_swaps)
+        state.note_written(
+            {uid: looks[uid] for uid in state.looks}, shown, plan.slot, slots.is_added
+        )
         record.added = [slot for slot, is_added in enumerate(slots.is_added) if is_added]
         is_in_use = record.added or state.has_stamps
         record.slots = [record.stamp([code]) for code in state.first_look.slots if is_in_use]
@@ -248,9 +252,9 @@ def _alike(faces: Ints, code: Ints, guess: Bools) -> list[Ints]:
     """Split `faces` into the sets that agree in code and guess for every group, in sorted order."""
     if not len(faces):
         return []
-    keys = 2 * code.take(faces, axis=1) + guess.take(faces, axis=1)
+    keys = (2 * code + guess).take(faces, axis=1)
     if len(keys) == 1:  # few kinds of faces, and most often one
-        kinds = np.bincount(keys[0]).nonzero()[0]
+        kinds = sorted(distinct(keys[0]))
         return [faces] if len(kinds) == 1 else [faces[keys[0] == kind] for kind in kinds]
     order = np.lexsort(keys)
     keys = keys[:, order]

@@ -51,8 +51,6 @@ class Record:
         meaning = frozenset(filter(self.ledger.codes.is_lasting, codes))
         if not meaning:
             return 0
-        if len(meaning) == 1 and not salt and (usual := self.usual_stamp(*meaning)) >= 0:
-            return usual
         stamp = self.ledger.free_stamp(meaning, salt, self.meanings)
         self.meanings[stamp] = meaning
         return stamp

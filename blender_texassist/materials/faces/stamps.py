@@ -6,7 +6,7 @@ the scene's ledger, which outlasts a mesh that is joined into another.
 """
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -59,16 +59,18 @@ class Ledger:
 
     def plain_stamp(self, code: int) -> int:
         """The stamp that a guess of this material gets, unless its mesh uses that for another."""
-        if code not in self._plain:
-            self._plain[code] = self.free_stamp(frozenset([code]), (), {})
-        return self._plain[code]
+        return self._plain.get(code) or self.free_stamp(frozenset([code]), (), {})
 
-    def free_stamp(self, meaning: frozenset[int], salt: Iterable[str], taken: Meanings) -> int:
+    def free_stamp(self, meaning: frozenset[int], salt: Sequence[str], taken: Meanings) -> int:
         """Return a stamp that stands for nothing else, here or in `taken`."""
-        materials = filter(None, map(self.codes.material, meaning))
-        stamp = name_stamp(*sorted(material.name for material in materials), *salt)
+        is_plain = len(meaning) == 1 and not salt
+        if not (stamp := is_plain and self._plain.get(min(meaning), 0)):
+            materials = filter(None, map(self.codes.material, meaning))
+            stamp = name_stamp(*sorted(material.name for material in materials), *salt)
         while not self._meanings.get(stamp, meaning) == taken.get(stamp, meaning) == meaning:
             stamp = stamp % 0x7FFFFFFF + 1  # another material had this name before
+        if is_plain:
+            self._plain.setdefault(min(meaning), stamp)
         return stamp
 
     def enter(self, meanings: Meanings) -> None:

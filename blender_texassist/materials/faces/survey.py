@@ -15,6 +15,7 @@ from ...blender_io.meshes.edit_snapshots import forget_snapshots
 from ...blender_io.meshes.mesh_values import visible_objects
 from ...blender_io.meshes.shapes import Shape
 from ...engine.arrays import Bools, Ints
+from ...engine.assign.face_tables import look_up, occurring
 from ...engine.assign.layout import Soup
 from ...engine.errors import TexAssistError
 from ...engine.progress import Progress, Steps, batches, drain
@@ -22,7 +23,7 @@ from .cuts import Cut, find_cuts, overruled_faces
 from .mesh_state import Look, MeshState
 from .mesh_writer import MeshWriter
 from .object_names import object_paths
-from .palette import Codes, Palette
+from .palette import Codes, Palette, make_palette
 from .placements import Placement, ShapeKey, make_soup, placement_of, read_placements
 from .stamps import Ledger
 
@@ -83,10 +84,13 @@ class Survey:
         self.uncut: Bools = np.zeros(count, np.bool_)  # of a cutter, and deciding nothing
         self.read_only: Bools = np.zeros(count, np.bool_)  # hidden, or library data
         self.frozen: Bools = np.zeros(count, np.bool_)
+        self.given: Bools = np.zeros(count, np.bool_)  # examples that were made with TexAssist
         self.rejected: Ints = np.zeros(count, np.int32)
         self.leader: Ints = np.arange(count, dtype=np.int32)  # the same face of the first copy
         self.first_faces: Ints = np.array([x.faces.start for x in self.owners.values()], np.int64)
         self.owner_uids: Ints = np.array(list(self.owners), np.int64)
+        self._has_faces: Bools = np.diff(self.first_faces, append=count) > 0
+        self._skipped: list[tuple[str, str]] | None = None
 
     @property
     def version(self) -> tuple[int, int]:
@@ -107,7 +111,8 @@ class Survey:
         If Blender's data changes between the steps, abandon them and start again.
         """
         forget_snapshots()
-        depsgraph = bpy.context.evaluated_depsgraph_get()
+        # Asking for it makes Blender evaluate what was just written, and it will again at the end.
+        depsgraph = None if changed == set() else bpy.context.evaluated_depsgraph_get()
         self.codes.refresh()
         self.ledger.read()
         self.objects = {obj.session_uid: obj for obj in bpy.data.objects}
@@ -124,6 +129,7 @@ class Survey:
             self.sync_cuts()
             return
         self._visible_uids = []  # should this fail or be abandoned, the next refresh is a full one
+        depsgraph = depsgraph or bpy.context.evaluated_depsgraph_get()
         placements, shapes = read_placements(depsgraph, self.visible, self.shapes)
         yield Progress("Reading the scene", 0.4)
         users: dict[int, list[bpy.types.Object]] = {}
@@ -217,34 +223,37 @@ class Survey:
     def sync(self, mesh: int) -> None:
         """Copy a mesh's state into the arrays of its owners."""
         state = self.states[mesh]
-        flags = self.states[mesh].flags
-        leaders: dict[bytes, int] = {}
-        stale = state.values[stored.GUESS] != 0
-        own_faces: dict[Look, bytes] = {}
-        for look in set(state.looks.values()):
-            shown = state.shown(look)
-            stale &= ~shown.guess | shown.swapped
-            if len(state.looks) > 1:  # copies look alike unless the artist's own faces differ
-                own = np.where(shown.guess, 0, shown.code)
-                own[np.isin(own, [c for c in set(look.slots) if self.codes.is_blank(c)])] = 0
-                own_faces[look] = own.tobytes()
+        flags = state.flags if np.count_nonzero(state.flags) else 0
         for uid, look in state.looks.items():
-            if uid not in self.owners:
-                continue
-            obj = self.objects[uid]
-            faces = self.owners[uid].faces
-            self.code[faces], self.guess[faces], self.swapped[faces] = state.shown(look)
-            self.ignored[faces] = uid in self._left_alone or flags & stored.IGNORED
-            self.frozen[faces] = flags & stored.FROZEN
-            self.read_only[faces] = bool(read_only_reason(obj)) or state.hidden
-            self.rejected[faces] = state.values[stored.REJECTED]
-            if own_faces:
-                first = leaders.setdefault(own_faces[look], faces.start)
-                self.leader[faces] = np.arange(first, first + state.count)
-        if stale.any() or state.has_unkept_placeholders or state.has_unrecorded_changes:
+            if uid in self.owners:
+                faces = self.owners[uid].faces
+                self.code[faces], self.guess[faces], self.swapped[faces] = state.shown(look)
+                self.ignored[faces] = uid in self._left_alone or flags & stored.IGNORED
+                self.frozen[faces] = flags & stored.FROZEN
+                self.given[faces] = flags & stored.GIVEN
+                self.read_only[faces] = bool(read_only_reason(self.objects[uid])) or state.hidden
+                self.rejected[faces] = state.values[stored.REJECTED]
+        if len(state.looks) > 1:
+            self._find_leaders(state)
+        if state.is_unsettled:
             self.unsettled.add(mesh)
         else:
             self.unsettled.discard(mesh)
+
+    def _find_leaders(self, state: MeshState) -> None:
+        """Copies look alike, unless the artist's own faces differ."""
+        own_faces: dict[Look, bytes] = {}
+        for look in set(state.looks.values()):
+            shown = state.shown(look)
+            own = np.where(shown.guess, 0, shown.code)
+            own[np.isin(own, list(filter(self.codes.is_blank, look.slots)))] = 0
+            own_faces[look] = own.tobytes()
+        leaders: dict[bytes, int] = {}
+        for uid, look in state.looks.items():
+            if uid in self.owners:
+                faces = self.owners[uid].faces
+                first = leaders.setdefault(own_faces[look], faces.start)
+                self.leader[faces] = np.arange(first, first + state.count)
 
     def sync_cuts(self) -> None:
         """Find the cutters' faces that cut nothing, or whose material is not theirs to decide."""
@@ -286,6 +295,14 @@ class Survey:
         uids: list[int] = self.owner_uids[found].tolist()
         return uids
 
+    def owners_of_any(self, faces: Bools) -> list[int]:
+        """As owners_of(), for a mask."""
+        if not faces.any():
+            return []
+        has_any = np.logical_or.reduceat(faces, self.first_faces[self._has_faces])
+        uids: list[int] = self.owner_uids[self._has_faces][has_any].tolist()
+        return uids
+
     def faces_in(self, objects: Iterable[bpy.types.Object] | None) -> Bools:
         """A mask of the faces of these objects, and of those that they instance or are cut by."""
         mask = np.full(len(self.code), objects is None)
@@ -302,15 +319,18 @@ class Survey:
 
     def own_codes(self) -> list[int]:
         """The materials that the artist gave. Guesses are left out, so that they decide nothing."""
-        codes: list[int] = np.flatnonzero(
-            np.bincount(self.code[~(self.guess | self.uncut) | self.swapped])
-        ).tolist()
+        is_own = ~(self.guess | self.uncut) | self.swapped
+        codes: list[int] = np.flatnonzero(occurring(self.code, is_own, len(self.codes))).tolist()
         return codes
 
     def labels(self, palette: Palette, guess: Bools) -> Ints:
         """Each example face's label; -1 for all other faces."""
-        is_no_example = guess | self.ignored | self.uncut
-        return np.where(is_no_example, np.int32(-1), palette.label.take(self.code))
+        return look_up(palette.label, self.code * ~(guess | self.ignored | self.uncut))
+
+    def look(self) -> tuple[Palette, Ints]:
+        """Label the faces by what they show, guesses included, for another scene to learn."""
+        palette = make_palette(self.codes, np.unique(self.code[~self.uncut]).tolist())
+        return palette, self.labels(palette, np.zeros_like(self.guess))
 
     def leaders(self, *, vary_copies: bool) -> Ints:
         """For each face, the one that it has to look like."""
@@ -341,6 +361,15 @@ class Survey:
 
     def skipped(self, objects: Iterable[bpy.types.Object] | None) -> list[tuple[str, str]]:
         """The names of the objects that cannot be given materials in full, each with the reason."""
+        if objects is not None:
+            return self._reasons(objects, are_named=True)
+        if self._skipped is None:
+            self._skipped = self._reasons(self.visible, are_named=False)
+        return list(self._skipped)
+
+    def _reasons(
+        self, objects: Iterable[bpy.types.Object], *, are_named: bool
+    ) -> list[tuple[str, str]]:
         made = {
             key
             for key, shape in self.shapes.items()
@@ -348,8 +377,7 @@ class Survey:
         }
         partly_made = {p.owner for p in self.placements if p.shape in made}
         reasons = []
-        candidates = self.visible if objects is None else objects
-        for obj in candidates:
+        for obj in objects:
             reason = None
             if obj.type == "MESH":
                 if obj.session_uid not in self.owners:
@@ -358,7 +386,7 @@ class Survey:
                     reason = "faces that its modifiers make have no face to hold a material"
                 else:
                     reason = read_only_reason(obj)
-            elif obj.type in _CURVES or (objects is not None and not obj.is_instancer):
+            elif obj.type in _CURVES or (are_named and not obj.is_instancer):
                 reason = "it is not a mesh"
             if reason:
                 reasons.append((obj.name, reason))

@@ -22,7 +22,7 @@ class Standing(NamedTuple):
 def guesses_in_example_slots(survey: Survey) -> Bools:
     """The swapped guesses that share their slot with an example: they merely followed it."""
     followed = np.zeros(len(survey.guess), np.bool_)
-    for uid in survey.owners_of(np.flatnonzero(survey.swapped)):
+    for uid in survey.owners_of_any(survey.swapped):
         mesh, faces = survey.owners[uid]
         slot = survey.states[mesh].slot
         followed[faces] = survey.swapped[faces] & np.isin(slot, slot[~survey.guess[faces]])
@@ -39,7 +39,7 @@ def interpret_swaps(survey: Survey, faces: FaceMap) -> Standing:
     if not survey.swapped.any():
         return Standing(guess, held)
     meant = survey.swapped & ~guesses_in_example_slots(survey)
-    for uid in survey.owners_of(np.flatnonzero(meant)):
+    for uid in survey.owners_of_any(meant):
         span = survey.owners[uid].faces
         entries = np.arange(*np.searchsorted(faces.face, [span.start, span.stop]))
         entries = entries[meant[faces.face[entries]]]

@@ -15,9 +15,7 @@ from .survey import Survey
 
 
 def meshes_of(survey: Survey, faces: Bools) -> list[int]:
-    return list(
-        dict.fromkeys(survey.owners[uid].mesh for uid in survey.owners_of(np.flatnonzero(faces)))
-    )
+    return list(dict.fromkeys(survey.owners[uid].mesh for uid in survey.owners_of_any(faces)))
 
 
 def unshared(survey: Survey, scope: Bools) -> Bools:
@@ -87,7 +85,7 @@ def _codes_of_cuts(survey: Survey, host: MeshWriter, cuts: list[Cut], is_drawn: 
 
 
 def set_flag(survey: Survey, faces: Bools, flag: int, value: bool) -> None:
-    for uid in survey.owners_of(np.flatnonzero(faces)):
+    for uid in survey.owners_of_any(faces):
         mesh, span = survey.owners[uid]
         flags = survey.states[mesh].flags
         marked = flags | flag if value else flags & ~flag

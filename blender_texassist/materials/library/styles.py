@@ -1,4 +1,4 @@
-"""Style files: a scene's examples and their materials, as one small .blend.
+"""Style files: the materials that a scene shows, guesses included, as one small .blend.
 
 A style keeps plain geometry, names and placeholders, which outlive any change to the ranker.
 """
@@ -21,7 +21,6 @@ from ...engine.assign.layout import lay_out
 from ...engine.errors import TexAssistError
 from ...engine.progress import drain
 from ..decisions import fresh_session
-from ..faces.palette import make_palette
 
 
 def is_style_file(path: Path) -> bool:
@@ -49,8 +48,8 @@ def save_style(path: Path, *, overwrite: bool, inputs: Sequence[Path] = ()) -> i
     session = fresh_session()
     survey = session.survey
     soup, source = survey.soup()
-    palette = make_palette(survey.codes, survey.own_codes())
-    label = np.append(survey.labels(palette, survey.guess), -1)
+    palette, label = survey.look()
+    label = np.append(label, -1)
     if not (label >= 0).any():
         raise TexAssistError("There are no examples to save. Give a material to a few faces first.")
     layout = drain(lay_out(soup))

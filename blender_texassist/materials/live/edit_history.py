@@ -122,7 +122,7 @@ def recorded() -> Iterator[None]:
         return
     differs = np.any([a != b for a, b in zip(before, after, strict=True)], axis=0)
     edits = []
-    for uid in survey.owners_of(np.flatnonzero(differs)):
+    for uid in survey.owners_of_any(differs):
         if not survey.objects[uid].data.is_editmode:
             span = survey.owners[uid].faces
             faces = np.flatnonzero(differs[span])

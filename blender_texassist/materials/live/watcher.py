@@ -12,6 +12,7 @@ from ..current import existing_session
 from ..display import Display, is_assign_tool_active
 from ..faces.slot_counts import match_slot_counts
 from ..kernels import ASSIGN
+from ..source_paths import anchor_sources
 from .changes import Changes
 from .pointer import find_pointer
 
@@ -97,6 +98,9 @@ class RankingWatcher(scheduler.Watcher):
 
     def on_frame(self) -> None:
         state.of(Changes).everything = True  # animation moves things without a depsgraph update
+
+    def before_save(self, path: str) -> None:
+        anchor_sources(path)
 
     def on_undo(self) -> None:
         match_slot_counts()

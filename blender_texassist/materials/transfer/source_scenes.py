@@ -24,9 +24,9 @@ from ...engine.assign.ranking import Examples, SourceExamples
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps
 from ...runtime.state import state
-from ..faces.palette import make_palette, stamp_as_placeholder
+from ..faces.palette import stamp_as_placeholder
 from ..faces.survey import Survey
-from ..options import source_path
+from ..source_paths import source_path
 from ..uvs.scene_uvs import SceneUvs
 from .style_objects import with_style_objects
 
@@ -48,8 +48,7 @@ class SourceScene:
         with visiting(path) as saved_names:
             survey = Survey(saved_names)
             survey.refresh()
-            palette = make_palette(survey.codes, survey.own_codes())
-            self.label = survey.labels(palette, survey.guess)
+            palette, self.label = survey.look()
             if not survey.owners:
                 raise TexAssistError(f"The source {path} has no meshes in it.")
             if not (self.label >= 0).any():

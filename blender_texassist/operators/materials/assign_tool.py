@@ -93,7 +93,7 @@ class TEXASSIST_OT_touch(MaterialsOperator):
         elif self.action == "REJECT":
             decisions.reject(session, faces)
         elif settings.material is not None:
-            decisions.assign(session, faces, settings.material)
+            decisions.give(session, faces, settings.material)
         else:
             return "Choose a material in the tool's header, or from the panel's list"
         return ""

@@ -13,17 +13,17 @@ from .base import MaterialsOperator, scope
 
 
 class TEXASSIST_OT_next_question(MaterialsOperator):
-    """Go to the surface whose answer should mend the most"""
+    """Go to the surface whose answer should mend the most. Press again to skip it"""
 
     bl_idname = "texassist.next_question"
     bl_label = "Next Question"
 
     def work(self) -> Steps[str]:
         from ...materials.framing import show_question
-        from ...materials.suggestions import next_question
+        from ...materials.questions import next_question
 
-        if (question := (yield from next_question(scope()))) is None:
-            return "Every face in scope is settled"
+        if (question := (yield from next_question(scope(), skipping=True))) is None:
+            return "Every face in scope that can be seen is settled"
         show_question(*question)
         return ""
 

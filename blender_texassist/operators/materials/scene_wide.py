@@ -7,10 +7,15 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ...blender_io.files.formats import READABLE
 from ...engine.progress import Steps
-from ...materials.display import Display
+from ...materials.display import Display, material_in_focus
+from ...materials.kernels import ASSIGN
 from ...runtime.state import state
-from ..base import counted, hand_over
+from ..base import InstantOperator, counted, hand_over
 from .base import InstantMaterialsOperator, MaterialsOperator, scope
+
+
+def _material_names(_self: object, _context: object, _typed: str) -> list[str]:
+    return [x.name_full for x in bpy.data.materials if not x.is_grease_pencil]
 
 
 class TEXASSIST_OT_analyze(MaterialsOperator):
@@ -47,6 +52,58 @@ class TEXASSIST_OT_clear_guesses(InstantMaterialsOperator):
         from ...materials.decisions import clear_guesses
 
         return f"Cleared {counted(clear_guesses(scope()), 'face')}"
+
+
+class TEXASSIST_OT_finish(InstantOperator):
+    """Keep the guesses as your own, and remove TexAssist's notes from the file. Stops live mode"""
+
+    bl_idname = "texassist.finish"
+    bl_label = "Finish"
+    kernels = ASSIGN
+
+    def act(self) -> str:
+        from ...materials.finishing import finish
+
+        return f"Finished, and kept {counted(finish(scope()), 'guessed face')}"
+
+
+class TEXASSIST_OT_replace_material(InstantOperator):
+    """Show another material wherever one shows now. Guesses stay guesses"""
+
+    bl_idname = "texassist.replace_material"
+    bl_label = "Replace Material"
+    kernels = ASSIGN
+
+    old: StringProperty(name="Replace")
+    new: StringProperty(name="With")
+
+    def act(self) -> str:
+        from ...blender_io.material_content import material_named
+        from ...materials.live.updating import follow_up
+        from ...materials.variants import replace_material
+
+        count = replace_material(material_named(self.old), material_named(self.new), scope())
+        follow_up(None)
+        return f"Gave {self.new} to {counted(count, 'face')}"
+
+
+class TEXASSIST_OT_choose_replacement(bpy.types.Operator):
+    """Show another material wherever one shows now. Guesses stay guesses"""
+
+    bl_idname = "texassist.choose_replacement"
+    bl_label = "Replace Material"
+    bl_options = {"INTERNAL"}
+
+    old: StringProperty(name="Replace", search=_material_names)
+    new: StringProperty(name="With", search=_material_names, options={"SKIP_SAVE"})
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        if (material := material_in_focus(context)) is not None:
+            self.old = material.name_full
+        return context.window_manager.invoke_props_dialog(self)
+
+    def execute(self, _context: bpy.types.Context) -> set[str]:
+        return hand_over(self, "replace_material", old=self.old, new=self.new)
 
 
 class TEXASSIST_OT_transfer(MaterialsOperator):
@@ -129,7 +186,7 @@ class TEXASSIST_OT_make_placeholders(InstantMaterialsOperator):
 
 
 class TEXASSIST_OT_save_style(InstantMaterialsOperator):
-    """Save this scene's examples and their materials as a small file to transfer from"""
+    """Save this scene's look, guesses included, as a small file to transfer from"""
 
     bl_idname = "texassist.save_style"
     bl_label = "Save Style"
@@ -145,7 +202,7 @@ class TEXASSIST_OT_save_style(InstantMaterialsOperator):
 
 
 class TEXASSIST_OT_browse_style(bpy.types.Operator):
-    """Save this scene's examples and their materials as a small file to transfer from"""
+    """Save this scene's look, guesses included, as a small file to transfer from"""
 
     bl_idname = "texassist.browse_style"
     bl_label = "Save Style"

@@ -99,12 +99,12 @@ class TEXASSIST_OT_apply_material(MaterialsOperator):
 
     def work(self) -> Steps[str]:
         from ...blender_io.material_content import material_named
-        from ...materials.decisions import assign
+        from ...materials.decisions import give
         from ...materials.suggestions import solve_now
 
         session, _ = yield from solve_now()
         material = material_named(self.material)
-        count = assign(session, _chosen(session), material)
+        count = give(session, _chosen(session), material)
         return f"Gave {material.name} to {counted(count, 'face')}"
 
 

@@ -6,7 +6,13 @@ import bpy
 
 from ...engine.errors import TexAssistError
 from ...materials.current import existing_session, solved_session
-from ...materials.display import ASSIGN_TOOL, Display, Summary, is_assign_tool_active
+from ...materials.display import (
+    ASSIGN_TOOL,
+    Display,
+    Summary,
+    is_assign_tool_active,
+    material_in_focus,
+)
 from ...materials.kernels import ASSIGN
 from ...runtime.state import state
 from ..tab import Folded, Tab, draw_state, main_row, paragraph
@@ -51,6 +57,9 @@ class TEXASSIST_PT_main(Tab):
         row.operator("texassist.analyze")
         row.operator("texassist.clear_guesses")
         column.operator("texassist.make_placeholders", icon="COLOR")
+        row = layout.row(align=True)
+        row.operator("texassist.choose_replacement", text="Replace…", icon="UV_SYNC_SELECT")
+        row.operator("texassist.finish", icon="CHECKMARK")
 
     def _draw_summary(self, context: bpy.types.Context, summary: Summary) -> None:
         column = self.layout.column(align=True)
@@ -180,16 +189,11 @@ class TEXASSIST_PT_uvs(_Section):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         settings = context.scene.texassist
-        obj = context.active_object
         layout.prop(settings, "make_uvs")
         layout.prop(settings, "turn_uvs")
-        if obj is not None and obj.active_material is not None:
-            layout.prop(
-                obj.active_material.texassist,
-                "tile_size",
-                text=f"Tile of {obj.active_material.name}",
-            )
         layout.operator("texassist.redo_stretched_uvs", icon="UV")
+        if (material := material_in_focus(context)) is not None:
+            layout.prop(material.texassist, "tile_size", text=f"Tile of {material.name}")
 
 
 class TEXASSIST_PT_advanced(_Section):
