@@ -31,6 +31,7 @@ class Display:
     picked: tuple[int, int] | None = None  # session_uid and face, chosen in Object Mode
     picked_amid: frozenset[int] = frozenset()  # the selection then; another one ends the pick
     hovered: tuple[int, int] | None = None
+    held_extent: str = ""  # what modifier keys make a click take, in place of the setting
     tool_in_use: bool = False  # the pointer has moved with the Assign tool
     probes: tuple[Floats, Floats] | None = None  # world positions and attributes
 

@@ -20,6 +20,7 @@ def show_question(obj: bpy.types.Object, faces: list[int], surface: int) -> None
     mask = np.zeros(len(survey.code), np.bool_)
     mask[np.add(faces, first)] = True
     state.of(Display).pick((obj.session_uid, faces[0]))
+    state.of(Display).hovered = None  # the view is about to turn under the pointer
     if bpy.context.mode == "EDIT_MESH" and select(survey, mask):
         bpy.context.view_layer.objects.active = obj
         edited = bmesh.from_edit_mesh(obj.data)

@@ -3,10 +3,16 @@
 import bpy
 
 from . import layers, stretch, tab
-from .materials import overlay, sidebar, status_bar
+from .materials import notices, overlay, sidebar, status_bar
 
 _register, _unregister = bpy.utils.register_classes_factory(
-    (tab.TEXASSIST_PT_tools, *sidebar.PANELS, *layers.PANELS, *stretch.PANELS)
+    (
+        tab.TEXASSIST_PT_tools,
+        notices.TEXASSIST_PT_notices,
+        *sidebar.PANELS,
+        *layers.PANELS,
+        *stretch.PANELS,
+    )
 )
 
 

@@ -11,12 +11,19 @@ from ..runtime.state import state
 
 
 def paragraph(
-    layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "NONE"
+    layout: bpy.types.UILayout,
+    context: bpy.types.Context,
+    text: str,
+    icon: str = "NONE",
+    width: float = 0,
 ) -> None:
+    """Wrap text to the region, or to a `width` in pixels before the interface's scale."""
     column = layout.column(align=True)
     column.scale_y = 0.8
     margin = 8 if icon == "NONE" else 11
-    letters = int(context.region.width / (6.6 * context.preferences.system.ui_scale)) - margin
+    letters = (
+        int((width or context.region.width / context.preferences.system.ui_scale) / 6.6) - margin
+    )
     for number, line in enumerate(textwrap.wrap(text, max(letters, 12))):
         column.label(
             text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False

@@ -110,6 +110,17 @@ class OnScene:
         description="The material that the Assign tool gives",
         type=bpy.types.Material,
     )
+    extent: EnumProperty(
+        name="Click Takes",
+        description="What one click of the Assign tool takes",
+        items=(
+            ("SURFACE", "Surface", "The surface under the pointer", 0),
+            ("PART", "Part", "Its whole loose part. Or hold Shift", 1),
+            ("OBJECT", "Object", "Its whole object. Or hold Ctrl", 2),
+            ("COPIES", "Copies", "The object and all of its shape. Or hold Shift and Ctrl", 3),
+            ("NAMESAKES", "Namesakes", "All objects of its name, numbers aside. Or hold Alt", 4),
+        ),
+    )
 
     voxel_size: _length("Voxel Size", "The spacing of probes, and how close neighbours are")
     disc_radius: _length("Disc Radius", "The scale at which anisotropy and curvature are measured")

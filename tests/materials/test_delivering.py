@@ -23,14 +23,8 @@ from tests.building import (
     shown,
     slot_names,
     snapshot,
-    textured,
     uvs,
 )
-
-
-@pytest.fixture
-def brick(tmp_path):
-    return textured("Brick", tmp_path / "brick.png")
 
 
 def notes():

@@ -20,11 +20,6 @@ from tests.building import (
 )
 
 
-@pytest.fixture
-def brick(tmp_path):
-    return textured("Brick", tmp_path / "brick.png")
-
-
 def size_of(obj, face):
     return np.ptp(uvs(obj)[4 * face : 4 * face + 4], axis=0)
 

@@ -10,7 +10,7 @@ import bpy
 import bmesh
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-from tests.window import surface_scripts, whole_job  # isort: skip  (first, for its package's aliases)
+from tests.window import house_job, surface_scripts, whole_job  # isort: skip  (first, for its package's aliases)
 from tests import walking
 from tests.building import BLANK, HOUSE, box, edit, give, guessed, house, material, shown
 from tests.window.driver import (
@@ -301,7 +301,7 @@ def change(kind, name, expected, rng):
 
 
 def random_walk():
-    rng, done = random.Random(4), []
+    rng, done = random.Random(int(os.environ.get("TEXASSIST_SEED", 4))), []
     space = area().spaces.active  # drawing takes most of the time, so draw little
     space.show_region_ui = space.show_region_toolbar = space.show_gizmo = False
     space.overlay.show_overlays, bpy.context.preferences.system.viewport_aa = False, "OFF"
@@ -373,7 +373,7 @@ def random_walk():
 
 start(
     *(
-        (vars(surface_scripts) | vars(whole_job) | globals())[name]
+        (vars(surface_scripts) | vars(house_job) | vars(whole_job) | globals())[name]
         for name in sys.argv[sys.argv.index("--") + 1 :]
     )
 )

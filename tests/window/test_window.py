@@ -24,6 +24,7 @@ SCRIPTS = (
     "a_dragged_source_is_followed_and_then_solved_precisely",
     "the_stretch_preview_follows_a_pose_and_a_bake_can_be_stopped",
     "eevee_renders_as_cycles_does",
+    "a_house_from_an_empty_file",
     "a_whole_job",
 )
 pytestmark = needs_blender

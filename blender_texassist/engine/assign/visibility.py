@@ -50,7 +50,7 @@ class Visibility:
         surfaces = np.array([surface])
         points, directions, room, _ = (x[0] for x in self._look(surfaces, _leans(32, 0.3, 1.1)))
         box = layout.extent.box[surface]
-        wanted = max(1.3 * float(np.linalg.norm(box[3:] - box[:3])), 3.0)
+        wanted = max(1.8 * float(np.linalg.norm(box[3:] - box[:3])), 3.0)
         clear = np.minimum(0.9 * room, wanted) * (0.01 + self._is_seen(surfaces)[0, :, None]) / 1.01
         # The first directions are the most head-on, and a view from above is the most familiar.
         appeal = np.linspace(1.0, 0.8, room.shape[1]) + 0.1 * directions[..., 2]

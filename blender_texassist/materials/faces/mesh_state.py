@@ -11,6 +11,7 @@ from ...blender_io.meshes.attributes import Faces, faces_of
 from ...engine.arrays import Bools, Ints
 from .palette import Codes
 from .record import Record
+from .slots_after_undo import faces_digest
 from .stamps import Ledger
 
 
@@ -121,6 +122,11 @@ class MeshState:
     @property
     def flags(self) -> Ints:
         return self.values[stored.FLAGS]
+
+    @property
+    def digest(self) -> int:
+        """Tells the states apart that undo and redo may land on."""
+        return faces_digest(self.values[stored.SLOT], self.values[stored.GUESS])
 
     @property
     def has_stamps(self) -> bool:

@@ -25,6 +25,7 @@ from .mesh_writer import MeshWriter
 from .object_names import object_paths
 from .palette import Codes, Palette, make_palette
 from .placements import Placement, ShapeKey, make_soup, placement_of, read_placements
+from .slots_after_undo import remember_edited_slots
 from .stamps import Ledger
 
 _CURVES = {"CURVE", "SURFACE", "FONT", "META"}
@@ -235,6 +236,8 @@ class Survey:
                 self.rejected[faces] = state.values[stored.REJECTED]
         if len(state.looks) > 1:
             self._find_leaders(state)
+        if state.is_edited:
+            remember_edited_slots(self.users(mesh)[0].data, state.digest)
         if state.is_unsettled:
             self.unsettled.add(mesh)
         else:

@@ -24,7 +24,7 @@ from .edit_history import Journal, mark_step, step_of
 
 class Interpreter:
     def __init__(self) -> None:
-        self._confirmations: dict[int, Bools] = {}  # by the state that called for them
+        self._confirmations: dict[tuple[int, int], Bools] = {}  # by mesh and its digest
         self._filled: dict[
             tuple[int, int], tuple[int, set[int], Bools]
         ] = {}  # (mesh, slot): code, steps, kept
@@ -102,7 +102,7 @@ class Interpreter:
             return False
         if moved.any():
             state.of(Changes).has_confirmed = True
-            self._confirmations[_digest(mesh, mesh_state)] = faces[span].copy()
+            self._confirmations[mesh, mesh_state.digest] = faces[span].copy()
         confirm(session, with_copies(survey, faces))
         return True
 
@@ -111,7 +111,7 @@ class Interpreter:
         mesh, span = survey.owners[obj.session_uid]
         mesh_state = survey.states[mesh]
         slots = survey.states[mesh].looks[obj.session_uid].slots
-        if (confirmed := self._confirmations.get(_digest(mesh, mesh_state))) is not None:
+        if (confirmed := self._confirmations.get((mesh, mesh_state.digest))) is not None:
             faces = np.zeros(len(survey.code), np.bool_)
             faces[span] = confirmed
             confirm(session, with_copies(survey, faces))
@@ -130,7 +130,3 @@ class Interpreter:
                 )
                 steps.add(mark_step([obj.data]))
                 self._blank(session, obj, covered & ~kept if same_moment else covered)
-
-
-def _digest(mesh: int, mesh_state: MeshState) -> int:
-    return hash((mesh, mesh_state.slot.tobytes(), mesh_state.values[stored.GUESS].tobytes()))

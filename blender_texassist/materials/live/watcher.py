@@ -10,7 +10,7 @@ from ...runtime.state import state, suppress_updates
 from ...runtime.windows import is_dragging, is_playing
 from ..current import existing_session
 from ..display import Display, is_assign_tool_active
-from ..faces.slot_counts import match_slot_counts
+from ..faces.slots_after_undo import mend_slots
 from ..kernels import ASSIGN
 from ..source_paths import anchor_sources
 from .changes import Changes
@@ -103,7 +103,7 @@ class RankingWatcher(scheduler.Watcher):
         anchor_sources(path)
 
     def on_undo(self) -> None:
-        match_slot_counts()
+        mend_slots()
         changes = state.of(Changes)
         changes.by_undo = True
         changes.assign_was_pressed = False

@@ -14,12 +14,22 @@ from ...materials.current import solved_session
 from ...materials.display import ASSIGN_TOOL, Display
 from ...materials.live.changes import Changes
 from ...materials.live.watcher import on_setting_changed
+from ...materials.swatches import KEYS, neighbour, swatches
 from ...runtime.state import state, suppress_updates
 from ...runtime.windows import redraw
 from .base import MaterialsOperator
 
 if TYPE_CHECKING:
     from ...materials.session import Session
+
+# What a click takes while Shift, Ctrl and Alt are held or not.
+_HELD_EXTENTS = {
+    (True, False, False): "PART",
+    (False, True, False): "OBJECT",
+    (True, True, False): "COPIES",
+    (False, False, True): "NAMESAKES",
+}
+_MODIFIER_KEYS = [f"{side}_{key}" for side in ("LEFT", "RIGHT") for key in ("SHIFT", "CTRL", "ALT")]
 
 
 def _point(context: bpy.types.Context, event: bpy.types.Event) -> tuple[int, int] | None:
@@ -33,17 +43,19 @@ def _point(context: bpy.types.Context, event: bpy.types.Event) -> tuple[int, int
         from ...materials.live.pointing import face_under
 
         hovered = face_under(session.survey, context.window, event.mouse_x, event.mouse_y)
-    if hovered != display.hovered:
+    extent = _HELD_EXTENTS.get((event.shift, event.ctrl, event.alt), "")
+    if (hovered, extent) != (display.hovered, display.held_extent):
         display.hovered = hovered
+        display.held_extent = extent
         redraw()
     return hovered
 
 
-def _surface(session: "Session", spot: tuple[int, int]) -> tuple[int, Bools]:
-    from ...materials.selection import surface_around, with_copies
+def _taken(session: "Session", spot: tuple[int, int], extent: str) -> tuple[int, Bools]:
+    from ...materials.extents import faces_around
 
     face = session.survey.face_number(session.survey.objects[spot[0]], spot[1])
-    return face, with_copies(session.survey, surface_around(session, face))
+    return face, faces_around(session, face, extent)
 
 
 class TEXASSIST_OT_hover(bpy.types.Operator):
@@ -70,6 +82,7 @@ class TEXASSIST_OT_touch(MaterialsOperator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         spot = _point(context, event)
         state.of(Display).pick(spot)
+        self._extent = state.of(Display).held_extent or context.scene.texassist.extent
         if spot is None:
             redraw()
             return {"CANCELLED"}
@@ -83,7 +96,7 @@ class TEXASSIST_OT_touch(MaterialsOperator):
         assert picked is not None
         session, _ = yield from solve_now(state.of(Changes).take())
         settings = bpy.context.scene.texassist
-        face, faces = _surface(session, picked)
+        face, faces = _taken(session, picked, self._extent)
         if self.action == "PICK":
             settings.material = (
                 session.survey.codes.material(int(session.survey.code[face])) or settings.material
@@ -95,7 +108,7 @@ class TEXASSIST_OT_touch(MaterialsOperator):
         elif settings.material is not None:
             decisions.give(session, faces, settings.material)
         else:
-            return "Choose a material in the tool's header, or from the panel's list"
+            return "Choose a material with a number key, or make one in the tool's header"
         return ""
 
 
@@ -120,7 +133,8 @@ class TEXASSIST_OT_step_choices(bpy.types.Operator):
         except TexAssistError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        face, faces = _surface(session, spot)
+        state.of(Display).hovered = None  # its stripes would hide the preview
+        face, faces = _taken(session, spot, "SURFACE")
         self._choices = ranked_materials(session, solution, face)
         self._index = 0
         if not self._choices:
@@ -165,12 +179,41 @@ class TEXASSIST_OT_step_choices(bpy.types.Operator):
         context.workspace.status_text_set(None)
 
 
-def _touch(key: str, action: str) -> tuple[str, dict[str, str], dict[str, object]]:
-    return (
-        TEXASSIST_OT_touch.bl_idname,
-        {"type": key, "value": "PRESS"},
-        {"properties": [("action", action)]},
-    )
+class TEXASSIST_OT_choose_swatch(bpy.types.Operator):
+    """Choose the Assign tool's material from those along the bottom of the viewport"""
+
+    bl_idname = "texassist.choose_swatch"
+    bl_label = "Choose Material"
+    bl_options = {"INTERNAL"}
+
+    place: IntProperty(options={"SKIP_SAVE"})
+    step: IntProperty(description="Go so many places on instead", options={"SKIP_SAVE"})
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        settings = context.scene.texassist
+        if self.step:
+            settings.material = neighbour(settings.material, self.step)
+        elif self.place < len(shown := swatches(settings.material)):
+            settings.material = shown[self.place]
+        redraw()
+        return {"FINISHED"}
+
+
+KeymapItem = tuple[str, dict[str, object], dict[str, object]]
+
+
+def _key(
+    operator: type[bpy.types.Operator],
+    key: str,
+    held: dict[str, bool] | None = None,
+    **properties: object,
+) -> KeymapItem:
+    event = {"type": key, "value": "PRESS", **(held or {})}
+    return operator.bl_idname, event, {"properties": list(properties.items())}
+
+
+def _touch(key: str, action: str, **held: bool) -> KeymapItem:
+    return _key(TEXASSIST_OT_touch, key, held, action=action)
 
 
 class AssignTool(bpy.types.WorkSpaceTool):
@@ -181,19 +224,20 @@ class AssignTool(bpy.types.WorkSpaceTool):
     bl_description = "Click surfaces to give them the current material"
     bl_icon = "ops.paint.weight_sample"
     bl_keymap = (
-        (TEXASSIST_OT_hover.bl_idname, {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
+        *(
+            (TEXASSIST_OT_hover.bl_idname, {"type": key, "value": "ANY", "any": True}, None)
+            for key in ("MOUSEMOVE", *_MODIFIER_KEYS)
+        ),
         _touch("LEFTMOUSE", "ASSIGN"),
+        *(_touch("LEFTMOUSE", "ASSIGN", shift=x, ctrl=y, alt=z) for x, y, z in _HELD_EXTENTS),
+        *(_key(TEXASSIST_OT_choose_swatch, key, place=place) for place, key in enumerate(KEYS)),
+        _key(TEXASSIST_OT_choose_swatch, "LEFT_BRACKET", step=-1),
+        _key(TEXASSIST_OT_choose_swatch, "RIGHT_BRACKET", step=1),
         _touch("E", "PICK"),
         _touch("C", "CONFIRM"),
         _touch("D", "REJECT"),
-        *(
-            (
-                TEXASSIST_OT_step_choices.bl_idname,
-                {"type": wheel, "value": "PRESS", "ctrl": True},
-                {"properties": [("step", step)]},
-            )
-            for wheel, step in (("WHEELDOWNMOUSE", 1), ("WHEELUPMOUSE", -1))
-        ),
+        _key(TEXASSIST_OT_step_choices, "WHEELDOWNMOUSE", {"ctrl": True}, step=1),
+        _key(TEXASSIST_OT_step_choices, "WHEELUPMOUSE", {"ctrl": True}, step=-1),
     )
 
     @staticmethod
@@ -201,6 +245,7 @@ class AssignTool(bpy.types.WorkSpaceTool):
         context: bpy.types.Context, layout: bpy.types.UILayout, _tool: object
     ) -> None:
         layout.template_ID(context.scene.texassist, "material", new="texassist.new_material")
+        layout.row(align=True).prop(context.scene.texassist, "extent", expand=True)
         layout.prop(context.scene.texassist, "live", toggle=True, icon="PLAY")
 
 

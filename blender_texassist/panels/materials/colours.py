@@ -4,15 +4,16 @@ import numpy as np
 
 from ...engine.arrays import Floats
 
-# Blending is in linear light, where a little alpha goes a long way on a dark texture.
-EXAMPLE = (0.1, 0.45, 1.0, 0.2)
-SURE = (0.1, 0.8, 0.25, 0.04)
-DOUBTFUL = (1.0, 0.75, 0.0, 0.08)
-UNSURE = (1.0, 0.12, 0.05, 0.16)
-UNASSIGNED = (0.9, 0.1, 0.9, 0.25)
-LEFT_ALONE = (0.3, 0.3, 0.3, 0.3)
+# These are drawn as stripes. Alpha is the share that they cover, and negative for the other slant.
+EXAMPLE = (0.1, 0.45, 1.0, -0.1)
+SURE = (0.1, 0.9, 0.25, 0.06)
+DOUBTFUL = (1.0, 0.8, 0.0, 0.14)
+UNSURE = (1.0, 0.2, 0.0, 0.3)
+UNASSIGNED = (0.9, 0.1, 0.9, 0.4)
+LEFT_ALONE = (0.4, 0.4, 0.4, -0.2)
+HOVERED = (0.85, 0.85, 0.85, -0.1)
+# These are lines.
 CHANGED = (1.0, 1.0, 1.0, 0.9)
-HOVERED = (1.0, 1.0, 1.0, 0.03)
 PICKED = (1.0, 0.6, 0.1, 1.0)
 LEGEND = (
     (EXAMPLE, "Example"),

@@ -13,7 +13,8 @@ from ...engine.arrays import Bools, Floats
 from ...materials.current import solved_session
 from ...materials.display import Display, is_assign_tool_active
 from ...runtime.state import state
-from . import colours
+from . import colours, swatch_bar
+from .hatching import hatching_shader
 
 if TYPE_CHECKING:
     from ...materials.session import Session
@@ -27,10 +28,10 @@ class _Batches(dict[str, tuple[Hashable, Any]]):
     """A part of the state: what was last drawn under each name, and the key that it was for."""
 
 
-def _draw(
-    name: str, key: Hashable, build: Callable[[], Shape], shader_name: str = "FLAT_COLOR"
-) -> None:
-    shader = gpu.shader.from_builtin(shader_name)
+def _draw(name: str, key: Hashable, build: Callable[[], Shape], shader_name: str = "") -> None:
+    """Draw with one of Blender's shaders, or else in stripes."""
+    shader = gpu.shader.from_builtin(shader_name) if shader_name else hatching_shader()
+    scale = bpy.context.preferences.system.ui_scale
     batches = state.of(_Batches)
     if name not in batches or batches[name][0] != key:
         primitive, positions, colour = build()
@@ -46,10 +47,11 @@ def _draw(
         shader.bind()
         if shader_name.startswith("POLYLINE"):
             shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-            shader.uniform_float(
-                "lineWidth",
-                (3.0 if name == "picked" else 1.2) * bpy.context.preferences.system.ui_scale,
-            )
+            shader.uniform_float("lineWidth", (3.0 if name == "picked" else 1.2) * scale)
+        elif not shader_name:
+            matrix = gpu.matrix.get_projection_matrix() @ gpu.matrix.get_model_view_matrix()
+            shader.uniform_float("view_projection", matrix)
+            shader.uniform_float("period", round((10 if name == "hovered" else 18) * scale))
         batch.draw(shader)
 
 
@@ -88,17 +90,17 @@ def _standing(session: "Session") -> Shape:
         colours.UNASSIGNED
     )
     colour[solution.label >= 0] = colours.EXAMPLE
-    colour[survey.ignored | survey.frozen] = colours.LEFT_ALONE
+    colour[survey.ignored | survey.frozen | survey.uncut] = colours.LEFT_ALONE
     return _filled(session, ~survey.read_only, colour)
 
 
-def _surface(session: "Session", spot: tuple[int, int]) -> Bools:
-    from ...materials.selection import surface_around
+def _surface(session: "Session", spot: tuple[int, int], extent: str = "SURFACE") -> Bools:
+    from ...materials.extents import faces_around
 
     owner = session.survey.owners.get(spot[0])
     if owner is None or owner.faces.start + spot[1] >= owner.faces.stop:
         return np.zeros(len(session.survey.code), np.bool_)
-    return surface_around(session, owner.faces.start + spot[1])
+    return faces_around(session, owner.faces.start + spot[1], extent)
 
 
 def _draw_surfaces(context: bpy.types.Context, session: "Session") -> None:
@@ -116,10 +118,11 @@ def _draw_surfaces(context: bpy.types.Context, session: "Session") -> None:
     if (hovered := state.of(Display).hovered) is not None and is_assign_tool_active(
         context.workspace
     ):
+        extent = state.of(Display).held_extent or context.scene.texassist.extent
         _draw(
             "hovered",
-            (key, hovered),
-            lambda: _filled(session, _surface(session, hovered), np.array(colours.HOVERED)),
+            (key, hovered, extent),
+            lambda: _filled(session, _surface(session, hovered, extent), np.array(colours.HOVERED)),
         )
     if (
         context.mode == "OBJECT"
@@ -180,13 +183,17 @@ def _draw_legend() -> None:
     for line, (colour, text) in enumerate(reversed(colours.LEGEND)):
         for x, shade, part in ((70, colour[:3], "■"), (86, (1.0, 1.0, 1.0), text)):
             blf.color(0, *shade, 1.0)
-            blf.position(0, x * scale, (16 + 17 * line) * scale, 0)
+            blf.position(0, x * scale, (44 + 17 * line) * scale, 0)
             blf.draw(0, part)
     blf.disable(0, blf.SHADOW)
 
 
 def register() -> None:
-    for draw, kind in ((_draw_scene, "POST_VIEW"), (_draw_legend, "POST_PIXEL")):
+    for draw, kind in (
+        (_draw_scene, "POST_VIEW"),
+        (_draw_legend, "POST_PIXEL"),
+        (swatch_bar.draw, "POST_PIXEL"),
+    ):
         _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", kind))
 
 

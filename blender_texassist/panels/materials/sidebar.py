@@ -1,83 +1,57 @@
 """The panels for giving materials."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import bpy
 
 from ...engine.errors import TexAssistError
-from ...materials.current import existing_session, solved_session
-from ...materials.display import (
-    ASSIGN_TOOL,
-    Display,
-    Summary,
-    is_assign_tool_active,
-    material_in_focus,
-)
-from ...materials.kernels import ASSIGN
+from ...materials.current import solved_session
+from ...materials.display import ASSIGN_TOOL, Display, is_assign_tool_active, material_in_focus
 from ...runtime.state import state
-from ..tab import Folded, Tab, draw_state, main_row, paragraph
+from ..tab import Folded, Tab, main_row
+from .notices import current_summary, draw_notice_line
 
-_LISTED = 6
+_LISTED = 4
 
 
 class TEXASSIST_PT_main(Tab):
+    """Its rows are the same in every state, so that no button moves from under the pointer."""
+
     bl_label = "Materials"
     tool = "MATERIALS"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         settings = context.scene.texassist
-        summary = state.of(Display).summary if existing_session(context.scene) else None
-        if summary is None or not summary.confirmed + summary.guessed:
-            box = layout.box()
-            paragraph(
-                box,
-                context,
-                "Give materials to a few faces, then press Propagate. "
-                "With Live on, the scene follows every click.",
-            )
-            if context.mode == "OBJECT" and not is_assign_tool_active(context.workspace):
-                box.operator(
-                    "wm.tool_set_by_id", text="Use the Assign Tool", icon="EYEDROPPER"
-                ).name = ASSIGN_TOOL
         row = main_row(layout)
         row.operator("texassist.propagate", icon="MATERIAL")
         row.prop(settings, "live", toggle=True, icon="PAUSE" if settings.live else "PLAY")
-        draw_state(layout, context, [ASSIGN], state.of(Display).problem)
-        if summary is not None:
-            self._draw_summary(context, summary)
-        row = layout.row(align=True)
-        row.prop(settings, "scope", text="")
-        if settings.scope == "COLLECTION":
-            row.prop(settings, "collection", text="")
-        row.prop(settings, "overlay", toggle=True, icon="OVERLAY")
+        draw_notice_line(layout, context)
+        summary = current_summary(context)
         column = layout.column(align=True)
-        column.operator("texassist.next_question", icon="QUESTION")
-        row = column.row(align=True)
-        row.operator("texassist.analyze")
-        row.operator("texassist.clear_guesses")
-        column.operator("texassist.make_placeholders", icon="COLOR")
-        row = layout.row(align=True)
-        row.operator("texassist.choose_replacement", text="Replace…", icon="UV_SYNC_SELECT")
-        row.operator("texassist.finish", icon="CHECKMARK")
-
-    def _draw_summary(self, context: bpy.types.Context, summary: Summary) -> None:
-        column = self.layout.column(align=True)
+        column.scale_y = 0.8
         for name in ("confirmed", "guessed", "unassigned"):
-            share = getattr(summary, name)
-            column.progress(factor=share, text=f"{share:.0%} {name}")
-        if summary.lone_material:
-            box = self.layout.box()
-            paragraph(
-                box,
-                context,
-                f'"{summary.lone_material}" covers nearly everything. Is it a blockout material?',
-            )
-            box.operator("texassist.mark_placeholder").material = summary.lone_material
-        for name, reason in summary.skipped[:2]:
-            paragraph(self.layout, context, f'Skipped "{name}": {reason}', "INFO")
-        if summary.skipped[2:]:
-            self.layout.label(text=f"and {len(summary.skipped) - 2} more", icon="BLANK1")
+            share = getattr(summary, name, 0.0)
+            column.progress(factor=share, text=f"{share:.0%} {name}" if summary else name)
+
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        tool = grid.row(align=True)
+        tool.enabled = context.mode == "OBJECT"
+        is_active = is_assign_tool_active(context.workspace)
+        tool.operator("wm.tool_set_by_id", text="Assign Tool", depress=is_active).name = ASSIGN_TOOL
+        grid.prop(settings, "overlay", toggle=True)
+        grid.operator("texassist.next_question")
+        grid.operator("texassist.analyze")
+        grid.operator("texassist.choose_replacement", text="Replace…")
+        grid.operator("texassist.clear_guesses")
+        grid.prop(settings, "scope", text="")
+        collection = grid.row(align=True)
+        collection.enabled = settings.scope == "COLLECTION"
+        collection.prop(settings, "collection", text="")
+        column = layout.column(align=True)
+        column.operator("texassist.make_placeholders", icon="COLOR")
+        column.operator("texassist.finish", icon="CHECKMARK")
 
 
 class TEXASSIST_PT_choices(Tab):
@@ -87,16 +61,15 @@ class TEXASSIST_PT_choices(Tab):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         focus = state.of(Display).focus(context)
-        if focus is None:
-            how = (
-                "Click a face"
-                if context.mode == "EDIT_MESH"
-                else "Click with the Assign tool, or a face in Edit Mode,"
-            )
-            paragraph(layout, context, f"{how} to see its ranked materials.")
+        self._draw_ranking(context, focus)
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.enabled = focus is not None
+        row.operator("texassist.search_material", text="Other Material…", icon="VIEWZOOM")
+        if (material := material_in_focus(context)) is not None:
+            column.prop(material.texassist, "tile_size", text=f"Tile of {material.name}")
         else:
-            self._draw_ranking(context, *focus)
-            layout.operator("texassist.search_material", text="Other Material…", icon="VIEWZOOM")
+            column.label(text="")
         everything = context.mode == "OBJECT" and not context.selected_objects and focus is None
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         grid.operator(
@@ -106,41 +79,59 @@ class TEXASSIST_PT_choices(Tab):
         grid.operator("texassist.select_alike", text="Alike", icon="RESTRICT_SELECT_OFF")
         grid.operator("texassist.select_unsure", text="Unsure", icon="RESTRICT_SELECT_OFF")
 
-    def _draw_ranking(self, context: bpy.types.Context, obj: bpy.types.Object, index: int) -> None:
-        session = solved_session(context.scene)
-        if session is None or session.solution is None:
-            paragraph(self.layout, context, "Press Analyze or Propagate to rank materials.")
-            return
-        from ...materials.suggestions import ranked_materials
-
-        try:
-            face = session.survey.face_number(obj, index)
-        except TexAssistError:
-            paragraph(self.layout, context, "This face is new. Press Analyze to rank it.")
-            return
-        session.survey.codes.refresh()
-        ranked = ranked_materials(session, session.solution, face)
-        is_example = session.solution.label[face] >= 0
-        if not ranked:
-            paragraph(self.layout, context, "No example matches this face yet.")
+    def _draw_ranking(
+        self, context: bpy.types.Context, focus: tuple[bpy.types.Object, int] | None
+    ) -> None:
+        choices, hint = _choices(context, focus)
         column = self.layout.column(align=True)
-        column.scale_y = 1.3
-        for place, (material, confidence) in enumerate(ranked[:_LISTED]):
-            row = column if is_example and place else column.split(factor=0.7, align=True)
-            is_shown = session.survey.codes.of(material) == session.survey.code[face]
-            icon = self.layout.icon(material)
-            button = row.operator(
+        column.scale_y = 1.15
+        for choice in choices:
+            row = column.split(factor=0.7, align=True) if choice.note else column
+            row.operator(
                 "texassist.apply_material",
-                text=material.name,
-                icon_value=icon,
-                depress=bool(is_shown),
+                text=choice.material.name,
+                icon_value=self.layout.icon(choice.material),
+                depress=choice.is_shown,
                 translate=False,
-            )
-            button.material = material.name_full
-            if is_example and place == 0:
-                row.progress(factor=1.0, text="yours")
-            elif not is_example:
-                row.progress(factor=confidence, text=f"{confidence:.0%}")
+            ).material = choice.material.name_full
+            if choice.note:
+                row.progress(factor=choice.confidence, text=choice.note)
+        for place in range(len(choices), _LISTED):
+            column.label(text="" if place else hint)
+
+
+class _Choice(NamedTuple):
+    material: bpy.types.Material
+    is_shown: bool
+    confidence: float
+    note: str
+
+
+def _choices(
+    context: bpy.types.Context, focus: tuple[bpy.types.Object, int] | None
+) -> tuple[list[_Choice], str]:
+    """The best materials for a face, and what to say if there are none."""
+    if focus is None:
+        return [], "Click a face" if context.mode == "EDIT_MESH" else "Click with the Assign tool"
+    session = solved_session(context.scene)
+    if session is None or session.solution is None:
+        return [], "Press Analyze to rank materials"
+    from ...materials.suggestions import ranked_materials
+
+    survey = session.survey
+    try:
+        face = survey.face_number(*focus)
+    except TexAssistError:
+        return [], "A new face: press Analyze"
+    survey.codes.refresh()
+    choices: list[_Choice] = []
+    for material, confidence in ranked_materials(session, session.solution, face)[:_LISTED]:
+        note = f"{confidence:.0%}"
+        if session.solution.label[face] >= 0:
+            note = "" if choices else "yours"
+        is_shown = bool(survey.codes.of(material) == survey.code[face])
+        choices.append(_Choice(material, is_shown, confidence, note))
+    return choices, "No example matches it yet"
 
 
 class _Section(Folded):
@@ -192,8 +183,6 @@ class TEXASSIST_PT_uvs(_Section):
         layout.prop(settings, "make_uvs")
         layout.prop(settings, "turn_uvs")
         layout.operator("texassist.redo_stretched_uvs", icon="UV")
-        if (material := material_in_focus(context)) is not None:
-            layout.prop(material.texassist, "tile_size", text=f"Tile of {material.name}")
 
 
 class TEXASSIST_PT_advanced(_Section):

@@ -6,8 +6,12 @@ from ...materials.display import is_assign_tool_active
 
 _KEYS = (
     (("MOUSE_LMB",), "Assign"),
-    (("EVENT_E",), "Pick Up Material"),
-    (("EVENT_CTRL", "MOUSE_MMB_SCROLL"), "Step Through Choices"),
+    (("EVENT_SHIFT", "MOUSE_LMB"), "Part"),
+    (("EVENT_CTRL", "MOUSE_LMB"), "Object"),
+    (("EVENT_SHIFT", "EVENT_CTRL", "MOUSE_LMB"), "Copies"),
+    (("EVENT_ALT", "MOUSE_LMB"), "Namesakes"),
+    (("EVENT_E",), "Pick Up"),
+    (("EVENT_CTRL", "MOUSE_MMB_SCROLL"), "Choices"),
     (("EVENT_C",), "Confirm"),
     (("EVENT_D",), "Not This One"),
 )
