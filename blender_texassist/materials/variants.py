@@ -41,7 +41,10 @@ def replace_material(old: bpy.types.Material, new: bpy.types.Material, objects: 
         survey.reread(mesh)
     replaced = survey.code != before
     guess &= ~(replaced & survey.codes.is_blank(survey.codes.of(new)))
-    write_faces(survey, survey.code, guess, meshes, spare=[survey.codes.of(new)])
+    code = survey.codes.of(new)
+    doubled = {mesh for mesh in meshes if survey.states[mesh].first_look.slots.count(code) > 1}
+    write_faces(survey, survey.code, guess, meshes - doubled)
+    write_faces(survey, survey.code, guess, doubled, spare=[code])
     prune_ledger(survey)
     if (replaced & (guess | survey.given | session.scene_uvs().made)).any():
         update_uvs(*drain(solve_now()), replaced)  # the new material may have another tile size

@@ -101,6 +101,15 @@ def test_replacing_reaches_what_modifiers_and_curves_draw_and_the_uvs_follow(bri
     assert repeats(wall) == pytest.approx(2)
 
 
+def test_an_outline_can_be_replaced_and_outlasts_finishing():
+    house(), (toon := give(box(at=(9, 0, 0)), [], "Ink"))
+    toon.modifiers.new("Hull", "SOLIDIFY").material_offset = 1
+    api.propagate()
+    api.replace_material(material("Ink"), material("Sepia"))
+    api.finish()
+    assert drawn(toon) == shown(toon) + ["Sepia"] * 6
+
+
 def test_replacing_spares_a_copy_out_of_scope():
     house(), (first := box(at=(9, 0, 0)))
     second = link("Copy", first.data, (18, 0, 0))
