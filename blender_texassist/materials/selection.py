@@ -74,9 +74,8 @@ def surface_around(session: Session, face: int) -> Bools:
     result[face] = True
     entries = np.arange(*np.searchsorted(faces.face, [face, face + 1]))
     if len(entries):
-        result[
-            faces.face[faces.surface == faces.surface[entries[np.argmax(faces.area[entries])]]]
-        ] = True
+        surface = int(faces.surface[entries[np.argmax(faces.area[entries])]])
+        result[faces.face[session.analysis.layout.as_seen(surface)[faces.surface]]] = True
     examples = result & ~survey.guess & (survey.code != 0)
     if len(np.unique(survey.code[examples])) > 1:
         result &= survey.code == survey.code[face]

@@ -7,7 +7,7 @@ from mathutils import Matrix
 from blender_texassist import api
 from blender_texassist.materials.current import current_session
 from blender_texassist.materials.extents import faces_around
-from tests.building import box, cut_window, material
+from tests.building import box, cut_window, material, primitive
 
 
 def taken(obj, face, extent):
@@ -45,6 +45,13 @@ def test_a_wall_and_its_cut_faces_are_one(extent):
     assert taken(wall, 3, extent) == taken(cutter, 4, extent) == {"Wall": 6, "Cutter": 4}
 
 
+def test_a_surface_is_a_whole_curved_side_but_a_patch_of_a_ball():
+    drum = primitive("cylinder", vertices=96)
+    assert taken(drum, 0, "SURFACE") == {"Cylinder": 96}
+    ball = primitive("ico_sphere", at=(0, 0, 0), subdivisions=5)
+    assert taken(ball, 0, "SURFACE")["Icosphere"] < len(ball.data.polygons) / 10
+
+
 def test_the_keys_keep_their_materials_and_turn_pages(settings):
     material("Grey").texassist.role = "PLACEHOLDER"
     made = [material(name) for name in "ZYXWVUTSRQPO"]
@@ -54,3 +61,5 @@ def test_the_keys_keep_their_materials_and_turn_pages(settings):
     bpy.ops.texassist.choose_swatch(place=1)
     bpy.ops.texassist.choose_swatch(place=5)
     assert settings.material == made[11]
+    bpy.ops.texassist.choose_swatch(pages=1)
+    assert settings.material == made[0]

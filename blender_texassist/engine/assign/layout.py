@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..compiling import kernel
 from ..errors import TexAssistError
 from ..geometry.groups import components, sorted_by, starts
@@ -59,6 +59,7 @@ class Layout:
     shell: Shell
     extent: Extent
     cues: Cues
+    dense_region: Ints  # (S,) the smooth region that a surface is a patch of, or -1
     face: Ints  # (T,) Soup.face of each triangle
     unit: float  # about the side of a typical surface, in world units
     turn: Floats  # (3, 3)
@@ -70,6 +71,19 @@ class Layout:
 
     def to_world(self, points: Floats) -> Floats:
         return points * self.unit @ self.turn.T + self.origin
+
+    def as_seen(self, surface: int) -> Bools:
+        """The surfaces that look like one with this one: a patch's border cannot be seen.
+
+        A region that is nearly all of its part stays in patches, or a terrain or a sculpt could
+        not be given two materials.
+        """
+        area, part = self.extent.area, self.cues.part == self.cues.part[surface]
+        region: Bools = self.dense_region == self.dense_region[surface]
+        if self.dense_region[surface] >= 0 and area[region].sum() < 0.9 * area[part].sum():
+            return region
+        alone: Bools = np.arange(self.count) == surface
+        return alone
 
     def with_unit(self, unit: float) -> "Layout":
         k, shell = self.unit / unit, self.shell
@@ -109,7 +123,8 @@ def lay_out(soup: Soup) -> Steps[Layout]:
     joining = twin
     if placeholder.any():
         joining = np.where(placeholder[twin // 3] == np.repeat(placeholder, 3), twin, -1)
-    surface = find_surfaces(corners, (area, normal, lengths), joining, face, soup.given[kept])
+    measures = area, normal, lengths
+    surface, region = find_surfaces(corners, measures, joining, face, soup.given[kept])
     yield Progress("Finding surfaces", 0.7)
     if surface.max() >= MOST_SURFACES:
         raise TexAssistError(
@@ -142,7 +157,8 @@ def lay_out(soup: Soup) -> Steps[Layout]:
     part = components(len(size), np.repeat(surface, 3), surface[vertex // 3])
     names = soup.names or ("",) * (int(owner.max()) + 1)
     cues = Cues(part, owner[first], placeholder[first], names)
-    return Layout(shell, Extent(*_extents(shell)), cues, face[order], unit, turn, origin)
+    extent = Extent(*_extents(shell))
+    return Layout(shell, extent, cues, region[first], face[order], unit, turn, origin)
 
 
 def _main_axes(corners: Floats, border: Floats, centres: Floats, share: Floats) -> Floats:

@@ -21,8 +21,10 @@ MOST_REGIONS = 3000
 
 def find_surfaces(
     corners: Floats, measures: tuple[Floats, Floats, Floats], twin: Ints, face: Ints, given: Ints
-) -> Ints:
-    """The surface of each triangle. `given` fixes it where it is not negative.
+) -> tuple[Ints, Ints]:
+    """Each triangle's surface, and the dense region that this is a patch of, or else -1.
+
+    `given` fixes the surface where it is not negative.
 
     An edge that the artist cut in a flat wall often marks a trim, so flat edges separate.
     Only the diagonals of triangulated quads, the facets of a curve, dense regions and very
@@ -30,7 +32,7 @@ def find_surfaces(
     """
     free = given < 0
     if not free.any():
-        return renumbered(given)
+        return renumbered(given), np.full(len(given), -1)
     area, normal, lengths = measures
     edge = np.flatnonzero((twin > np.arange(len(twin))) & np.repeat(free, 3))
     cosine = cosines(normal, edge // 3, twin[edge] // 3)
@@ -61,7 +63,8 @@ def find_surfaces(
     bends = np.bincount(region[a[cosine < FLAT]], minlength=len(patch_count))
     whole = (patch_count == 1) | _is_fine(piece_area, renumbered(merged), region, bends)
     merged = np.where(whole[region], 2 * len(merged) + region, merged)
-    return renumbered(np.where(free, -1 - merged[piece], given))
+    surface = renumbered(np.where(free, -1 - merged[piece], given))
+    return surface, np.where(free & dense[piece], region[piece], -1)
 
 
 def typical_size(size: Floats) -> tuple[float, Floats]:

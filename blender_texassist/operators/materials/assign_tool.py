@@ -14,7 +14,7 @@ from ...materials.current import solved_session
 from ...materials.display import ASSIGN_TOOL, Display
 from ...materials.live.changes import Changes
 from ...materials.live.watcher import on_setting_changed
-from ...materials.swatches import KEYS, neighbour, swatches
+from ...materials.swatches import KEYS, first_of_page, neighbour, swatches
 from ...runtime.state import state, suppress_updates
 from ...runtime.windows import redraw
 from .base import MaterialsOperator
@@ -188,11 +188,14 @@ class TEXASSIST_OT_choose_swatch(bpy.types.Operator):
 
     place: IntProperty(options={"SKIP_SAVE"})
     step: IntProperty(description="Go so many places on instead", options={"SKIP_SAVE"})
+    pages: IntProperty(description="Go so many pages on instead", options={"SKIP_SAVE"})
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         settings = context.scene.texassist
         if self.step:
             settings.material = neighbour(settings.material, self.step)
+        elif self.pages:
+            settings.material = first_of_page(settings.material, self.pages)
         elif self.place < len(shown := swatches(settings.material)):
             settings.material = shown[self.place]
         redraw()
@@ -233,6 +236,8 @@ class AssignTool(bpy.types.WorkSpaceTool):
         *(_key(TEXASSIST_OT_choose_swatch, key, place=place) for place, key in enumerate(KEYS)),
         _key(TEXASSIST_OT_choose_swatch, "LEFT_BRACKET", step=-1),
         _key(TEXASSIST_OT_choose_swatch, "RIGHT_BRACKET", step=1),
+        _key(TEXASSIST_OT_choose_swatch, "PAGE_UP", pages=-1),
+        _key(TEXASSIST_OT_choose_swatch, "PAGE_DOWN", pages=1),
         _touch("E", "PICK"),
         _touch("C", "CONFIRM"),
         _touch("D", "REJECT"),

@@ -183,7 +183,7 @@ def _draw_legend() -> None:
     for line, (colour, text) in enumerate(reversed(colours.LEGEND)):
         for x, shade, part in ((70, colour[:3], "■"), (86, (1.0, 1.0, 1.0), text)):
             blf.color(0, *shade, 1.0)
-            blf.position(0, x * scale, (44 + 17 * line) * scale, 0)
+            blf.position(0, x * scale, (swatch_bar.TOP + 6 + 17 * line) * scale, 0)
             blf.draw(0, part)
     blf.disable(0, blf.SHADOW)
 

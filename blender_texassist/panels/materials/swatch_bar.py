@@ -7,14 +7,17 @@ from gpu_extras.batch import batch_for_shader
 
 from ...blender_io.material_content import base_colour, images
 from ...materials.display import is_assign_tool_active
-from ...materials.swatches import swatches
+from ...materials.swatches import page_of, swatches
 
 # In pixels, before the interface's scale.
-_WIDEST = 104
+_WIDEST = 150
 _HEIGHT = 24
+_GAP = 2
 _MARGIN = 3
 _LEFT = 70
 _BOTTOM = 8
+_A_ROW = 5  # in one row of ten, a name would get four letters
+TOP = _BOTTOM + 3 * (_HEIGHT + _GAP)
 
 
 def draw() -> None:
@@ -22,29 +25,31 @@ def draw() -> None:
     if not is_assign_tool_active(context.workspace):
         return
     current = context.scene.texassist.material
-    materials = swatches(current)
     scale = context.preferences.system.ui_scale
     sidebar = next(region for region in context.area.regions if region.type == "UI")
-    room = (context.region.width - sidebar.width) / scale - _LEFT
-    width = min(_WIDEST, room / max(len(materials), 1))
-    gpu.state.blend_set("ALPHA")
-    with gpu.matrix.push_pop():
-        gpu.matrix.scale((scale, scale))
-        for place, material in enumerate(materials):
-            x = _LEFT + place * width
-            ground = (0.1, 0.25, 0.6, 1.0) if material == current else (0.02, 0.02, 0.02, 0.85)
-            _rectangle(x, _BOTTOM, width - 2, _HEIGHT, ground)
-            side = _HEIGHT - 2 * _MARGIN
-            _rectangle(x + _MARGIN, _BOTTOM + _MARGIN, side, side, (*_colour(material), 1.0))
+    width = min(_WIDEST, ((context.region.width - sidebar.width) / scale - _LEFT) / _A_ROW)
     blf.size(0, 11 * scale)
     blf.color(0, 1.0, 1.0, 1.0, 1.0)
-    for place, material in enumerate(materials):
-        text = f"{(place + 1) % 10} {material.name}"
-        while len(text) > 1 and blf.dimensions(0, text)[0] > (width - _HEIGHT - 4) * scale:
-            text = text[:-1]
-        blf.position(0, (_LEFT + place * width + _HEIGHT) * scale, (_BOTTOM + 8) * scale, 0)
-        blf.draw(0, text)
-    gpu.state.blend_set("NONE")
+    for place, material in enumerate(swatches(current)):
+        row, column = divmod(place, _A_ROW)
+        x, y = _LEFT + column * width, _BOTTOM + (1 - row) * (_HEIGHT + _GAP)
+        ground = (0.1, 0.25, 0.6, 1.0) if material == current else (0.02, 0.02, 0.02, 0.85)
+        side = _HEIGHT - 2 * _MARGIN
+        _rectangle(x, y, width - _GAP, _HEIGHT, ground)
+        _rectangle(x + _MARGIN, y + _MARGIN, side, side, (*_colour(material), 1.0))
+        _label(f"{(place + 1) % 10}  {material.name}", x + _HEIGHT, y, width - _HEIGHT - 4)
+    page, pages = page_of(current)
+    if pages > 1:
+        hint = f"Page {page} of {pages}. Page Up and Page Down turn it."
+        _label(hint, _LEFT, TOP - _HEIGHT - _GAP, _A_ROW * width)
+
+
+def _label(text: str, x: float, y: float, width: float) -> None:
+    scale = bpy.context.preferences.system.ui_scale
+    while len(text) > 2 and blf.dimensions(0, text)[0] > width * scale:
+        text = text[:-2] + "…"
+    blf.position(0, x * scale, (y + 8) * scale, 0)
+    blf.draw(0, text)
 
 
 def _colour(material: bpy.types.Material) -> tuple[float, ...]:
@@ -58,6 +63,11 @@ def _colour(material: bpy.types.Material) -> tuple[float, ...]:
 def _rectangle(x: float, y: float, width: float, height: float, colour: tuple[float, ...]) -> None:
     shader = gpu.shader.from_builtin("UNIFORM_COLOR")
     corners = [(x, y), (x + width, y), (x, y + height), (x + width, y + height)]
+    scale = bpy.context.preferences.system.ui_scale
+    gpu.state.blend_set("ALPHA")
     shader.bind()
     shader.uniform_float("color", colour)
-    batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
+    with gpu.matrix.push_pop():
+        gpu.matrix.scale((scale, scale))
+        batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
+    gpu.state.blend_set("NONE")
