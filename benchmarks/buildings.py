@@ -19,9 +19,10 @@ from blender_texassist.blender_io.files.scene_files import open_file, save_file
 from blender_texassist.blender_io.material_content import stem
 from blender_texassist.materials.faces.survey import Survey
 
+from .baseline import seconds
 from .levels import Level
 from .scenes import Blockout, empty_scene
-from .speed import report, seconds
+from .speed import report
 
 
 def as_level(path: Path, names: list[str]) -> Level:

@@ -30,8 +30,8 @@ from blender_texassist.layers.looks import plain_material
 from blender_texassist.materials.kernels import ASSIGN
 from blender_texassist.stretch.kernels import STRETCH
 
+from .baseline import seconds
 from .cloths import discs
-from .speed import seconds
 from .terrain import fractal
 
 _BOX = np.array(

@@ -119,7 +119,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", metavar="LEVEL", help="names of the levels to use")
     parser.add_argument("--method", choices=("LEARNED", "PAPER"), default="LEARNED")
-    parser.add_argument("--rays", choices=("EMBREE", "BVHTREE"), default="EMBREE")
+    parser.add_argument("--rays", choices=("EMBREE", "BVHTREE"), default="EMBREE", help="for PAPER")
     parser.add_argument("--bare", action="store_true", help="give no texassist_surface attribute")
     parser.add_argument(
         "--artist", choices=ARTISTS, default="mistakes", help="what is clicked next"

@@ -5,7 +5,6 @@ python -m benchmarks.scene_speed FOLDER [--baseline COMMIT] [--tenfold]
 
 import argparse
 import json
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +12,8 @@ import bpy
 import numpy as np
 
 from blender_texassist import api
-from blender_texassist.engine.arrays import Floats
 
-from .baseline import PROJECT, export, run_with
+from .baseline import compare_times, geometric_mean, seconds
 from .object_scenes import ObjectScene, load_object_scene, scene_paths
 from .staging import Stage
 
@@ -25,9 +23,7 @@ CLICKS = 20
 def measure(scene: ObjectScene) -> list[float]:
     """The seconds of the analysis, and of the median live click with Blender's update."""
     stage = Stage(scene)
-    start = time.perf_counter()
-    api.analyze()
-    analysis = time.perf_counter() - start
+    analysis = seconds(api.analyze)
     bpy.context.scene.texassist.live = True
     bpy.context.view_layer.update()
 
@@ -39,10 +35,9 @@ def measure(scene: ObjectScene) -> list[float]:
         material = int(np.bincount(scene.material[faces], scene.weight[faces]).argmax())
         is_change = (stage.shown()[faces] != material).any()
         stage.assign(faces, material)
-        start = time.perf_counter()
-        bpy.context.view_layer.update()
+        click = seconds(bpy.context.view_layer.update)
         if is_change:
-            clicks.append(time.perf_counter() - start)
+            clicks.append(click)
     return [analysis, float(np.median(clicks))]
 
 
@@ -81,24 +76,6 @@ def denser(scene: ObjectScene) -> ObjectScene:
     )
 
 
-def _geometric_mean(values: Floats) -> Floats:
-    return np.exp(np.log(values).mean(axis=0))
-
-
-def compare(paths: list[Path], baseline: str) -> None:
-    print(f"{'':36}{'analysis s':>12}{'faster':>8}{'click ms':>12}{'faster':>8}")
-    rows = []
-    for path in paths:
-        ours, theirs = (
-            json.loads(run_with(folder, __spec__.name, str(path), "--one").splitlines()[-1])
-            for folder in (PROJECT, export(baseline))
-        )
-        rows.append([ours[0], theirs[0] / ours[0], 1e3 * ours[1], theirs[1] / ours[1]])
-        print("{:36}{:12.2f}{:8.1f}{:12.1f}{:8.1f}".format(path.stem, *rows[-1]), flush=True)
-    means = _geometric_mean(np.array(rows))
-    print("{:36}{:12.2f}{:8.1f}{:12.1f}{:8.1f}".format("geometric mean", *means))
-
-
 def tenfold(paths: list[Path]) -> None:
     print("Times as long: analysis and click for ten copies, then for nine times the triangles")
     rows = []
@@ -106,7 +83,7 @@ def tenfold(paths: list[Path]) -> None:
         once = np.array(measure(scene))
         rows.append(np.append(measure(copied(scene, 10)) / once, measure(denser(scene)) / once))
         print(f"{scene.name:36}" + "".join(f"{x:8.1f}" for x in rows[-1]), flush=True)
-    print(f"{'geometric mean':36}" + "".join(f"{x:8.1f}" for x in _geometric_mean(np.array(rows))))
+    print(f"{'geometric mean':36}" + "".join(f"{x:8.1f}" for x in geometric_mean(np.array(rows))))
 
 
 def _warm_up(path: Path) -> None:
@@ -128,7 +105,8 @@ def main() -> None:
         _warm_up(scene_paths(options.folder)[0])
         tenfold(scene_paths(options.folder))
     else:
-        compare(scene_paths(options.folder), options.baseline)
+        paths = scene_paths(options.folder)
+        compare_times([__spec__.name, "--one"], paths, options.baseline, ("analysis", "click"))
 
 
 if __name__ == "__main__":

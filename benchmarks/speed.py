@@ -8,7 +8,6 @@ The scenes are put together from the levels in FOLDER, side by side.
 import argparse
 import resource
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -27,20 +26,12 @@ from blender_texassist.engine.geometry.rays import CasterFactory, EmbreeCaster
 from blender_texassist.engine.progress import drain
 from blender_texassist.materials.current import current_session, forget_sessions
 
+from .baseline import seconds
 from .levels import Level, load_levels
 from .quality import play
 from .scenes import Blockout, empty_scene
 
 RECIPE_PROBES = 44
-
-
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
 
 
 @contextmanager

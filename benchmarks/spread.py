@@ -30,7 +30,7 @@ from blender_texassist.layers.kernels import SPREAD
 from blender_texassist.layers.stack import growth_node
 from blender_texassist.runtime.state import suppress_updates
 
-from .speed import seconds
+from .baseline import seconds
 
 # The file, its levels of subdivision, and the tolerance at which our own solver counts as exact.
 MESHES = {

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from .baseline import seconds
 from .cloths import discs
-from .speed import seconds
 
 
 def main() -> None:

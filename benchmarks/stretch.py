@@ -20,8 +20,8 @@ from blender_texassist.blender_io.meshes.shapes import corner_vertices, indexed_
 from blender_texassist.engine.stretch.drawing import draw
 from blender_texassist.engine.terrain.grids import grid_mesh
 
+from .baseline import seconds
 from .cloths import Cloth, affine, discs, folded_share, scars, sheet, tube, turned, wavy
-from .speed import seconds
 
 SHAPES = {
     "rigid": (sheet, turned),

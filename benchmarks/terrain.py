@@ -22,7 +22,7 @@ from blender_texassist.layers.bake.texels import Canvas, colour_picture
 from blender_texassist.layers.looks import plain_material, principled
 from blender_texassist.layers.terrain.height_maps import open_height_map
 
-from .speed import seconds
+from .baseline import seconds
 
 
 def fractal(side: int, seed: int, falloff: float) -> Floats:

@@ -25,7 +25,6 @@ def main() -> None:
         "--validate", action="store_true", help="also score each scene with networks blind to it"
     )
     options = parser.parse_args()
-    torch.manual_seed(options.seed)
     torch.set_num_threads(1)  # the steps are too small to share out, and sums keep their order
     rng = np.random.default_rng(options.seed)
     say("Analysing the scenes")

@@ -8,7 +8,6 @@ import numpy as np
 
 from blender_texassist.engine.arrays import Bools, Floats, Ints
 from blender_texassist.engine.assign.learned.beliefs import CANDIDATES
-from blender_texassist.engine.assign.learned.groupings import STANDING
 from blender_texassist.engine.assign.learned.model import Weights
 from blender_texassist.engine.assign.learned.networks import BLOCK
 from blender_texassist.engine.assign.learned.ranker import LearnedRanker
@@ -29,13 +28,6 @@ from .samples import Sample
 
 _SURFACES_A_BLOCK = BLOCK // CANDIDATES
 _AFTER_CLICKS = np.array([1, 2, 4, 7, 10, 14, 19, 25, 32, 40, 50, 60, 72, 85, 100])
-
-
-# Preparing a scene runs one network of the second look, which these cases are yet to train.
-_NO_SECOND_LOOK = {
-    "standing.0.weight": np.zeros((1, len(STANDING)), np.float32),
-    "standing.0.bias": np.zeros(1, np.float32),
-}
 
 
 class Cases(NamedTuple):
@@ -77,8 +69,8 @@ def _situations(
     if is_small or rng.random() < 0.06:
         many = np.flatnonzero(rng.random(len(weight)) < rng.random())
         yield Situation(truthfully(np.append(sample.draw(1, rng), many)), [], weight, 2.0)
-    half, rest = truthfully(sample.one_half(rng)), weight.copy()
-    rest[half.surface] = 0.0
+    shown, scored = sample.halves(rng)
+    half, rest = truthfully(np.flatnonzero(shown)), weight * scored
     if is_small or rng.random() < (0.2 if sample.has_objects else 0.6):
         yield Situation(half, [], rest, 6.0 if sample.is_whole and not sample.has_objects else 2.0)
     if is_small or rng.random() < (0.4 if sample.has_objects else 0.2):
@@ -121,7 +113,7 @@ def collect_cases(
     """About `count` cases, shared among the samples as episodes are."""
     found = []
     for sample, share in zip(samples, sample_odds(samples), strict=True):
-        scene = sample.prepared({**weights, **_NO_SECOND_LOOK})
+        scene = sample.prepared(weights)
         ranker, follows = LearnedRanker(scene), _follows(sample, scene.groups.wholes)
         situations = list(_situations(sample, scene, played.get(sample, []), rng))
         total = sum(situation.emphasis for situation in situations)

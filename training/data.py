@@ -128,6 +128,13 @@ def _cut_pair(level: Level, models: Ints | None, rng: np.random.Generator) -> li
     return [replace(sample, partner=partner)] if len(np.unique(sample.truth)) > 1 else []
 
 
+def _kit_as_scene(kit: Level, models: Ints) -> ObjectScene:
+    names = ("Object",) * (int(models.max()) + 1)
+    return ObjectScene(
+        kit.name, kit.vertices, kit.triangles, kit.surface, kit.material, models, names, "kits"
+    )
+
+
 def level_samples(level: Level, field: str, rng: np.random.Generator) -> list[Sample]:
     layout, bare = _lay_out(level, bare=False), _lay_out(level, bare=True)
     rescaled = _rescaled(layout if rng.random() < 0.5 else bare, rng)
@@ -139,6 +146,7 @@ def level_samples(level: Level, field: str, rng: np.random.Generator) -> list[Sa
     if field == KITS:
         models = np.zeros(len(level.triangles), np.int64)
         models[layout.face] = samples[0].descriptors.regions.assembly[layout.shell.surface]
+        samples += scene_samples(_kit_as_scene(level, renumbered(models)), rng)
     cuts = 40 if field == KITS else 4
     return samples + [x for _ in range(cuts) for x in _cut_pair(level, models, rng)]
 

@@ -12,9 +12,16 @@ from torch import Tensor
 
 from blender_texassist.engine.arrays import Floats, Ints
 from blender_texassist.engine.assign.learned import pairs
+from blender_texassist.engine.assign.learned.description.parts import Parts
 from blender_texassist.engine.assign.learned.evidence import sampled_examples
 from blender_texassist.engine.assign.learned.networks import BLOCK
-from blender_texassist.engine.assign.learned.part_pairs import part_differences
+from blender_texassist.engine.assign.learned.part_pairs import (
+    PART_EMBEDDING,
+    PART_PAIR_INPUTS,
+    name_likeness,
+    part_inputs,
+    part_table,
+)
 from blender_texassist.engine.assign.ranking import Examples
 
 from .blockouts import BLOCKOUTS
@@ -23,13 +30,15 @@ from .samples import KITS, LEVELS, Sample
 
 # The share of training that each field gets, by whether the scene is whole.
 _FIELD_SHARES = {
-    (LEVELS, True): 34,
+    (LEVELS, True): 46,
     (LEVELS, False): 4,
-    (KITS, True): 4,
+    (KITS, True): 3,
     (KITS, False): 4,
+    ("kits", True): 8,
+    ("kits", False): 7,
     ("rooms", True): 8,
     ("rooms", False): 8,
-    (BLOCKOUTS, False): 10,
+    (BLOCKOUTS, False): 11,
 }
 _OTHER_SHARE = 5
 _FORM_SHARES = {"named": 5.0, "nameless": 2.0, "placeholders": 2.0}
@@ -40,7 +49,9 @@ class Episode(NamedTuple):
     features: Tensor  # (targets + examples, FEATURES)
     differences: Tensor  # (examples, targets, the PAIR_INPUTS from SHAPE_IN on)
     part_features: Tensor  # (targets' parts + examples' parts, PART_FEATURES)
-    part_differences: Tensor  # (examples' parts, targets' parts, PART_DIFFERENCES)
+    part_differences: (
+        Tensor  # (examples' parts, targets' parts, PART_PAIR_INPUTS less the embedding)
+    )
     part_pair: Tensor  # (examples, targets) which of those pairs of parts each is
     near: bool  # whether the examples count as in the targets' scene
     materials: Tensor  # (examples, M) one-hot
@@ -86,10 +97,10 @@ def _choose(
     if sample.has_objects and rng.random() < 0.02:  # a revision of the same model
         return targets, sample, sample.truthfully(sample.draw(200, rng)), False
     if rng.random() < (0.18 if sample.has_objects else 0.35):
-        half, drawn = sample.one_half(rng), sample.draw(500, rng)
-        examples = sample.truthfully(drawn[np.isin(drawn, half, kind="table")])
+        shown, scored = sample.halves(rng)
+        examples, targets = sample.truthfully(np.flatnonzero(shown)), sample.draw(12 * BLOCK, rng)
         near = rng.random() < (0.3 if sample.has_objects else 0.7)
-        return targets[~np.isin(targets, half, kind="table")], sample, examples, near
+        return targets[scored[targets]], sample, examples, near
     examples = clicked_examples(sample, played, rng)
     targets = targets[~np.isin(targets, examples.surface, kind="table")]
     return targets, sample, examples, rng.random() < 0.95
@@ -100,6 +111,20 @@ def _keys(sample: Sample, surfaces: Ints) -> Floats:
     shape, place = sample.descriptors.shape_keys, sample.descriptors.place_keys
     stamps = sample.parts.placeholder[surfaces]
     return pairs.pair_keys(embedding, shape[surfaces], stamps, place[surfaces])
+
+
+def _part_differences(
+    ours: Parts, targets: Ints, theirs: Parts, examples: Ints, near: bool
+) -> Floats:
+    def table(parts: Parts, chosen: Ints) -> Floats:
+        return part_table(parts, chosen, np.zeros((len(chosen), PART_EMBEDDING), np.float32))
+
+    padded = np.resize(targets, BLOCK)
+    block, alike = table(ours, padded).T.copy(), name_likeness(ours, padded, theirs, examples)
+    inputs = np.empty((len(examples), len(PART_PAIR_INPUTS), BLOCK), np.float32)
+    for example, likeness, out in zip(table(theirs, examples), alike, inputs, strict=True):
+        part_inputs(block, example, likeness, 0, near, out)
+    return inputs[:, PART_EMBEDDING:, : len(targets)].transpose(0, 2, 1)
 
 
 def draw_episode(sample: Sample, played: list[Run], rng: np.random.Generator) -> Episode:
@@ -130,9 +155,7 @@ def draw_episode(sample: Sample, played: list[Run], rng: np.random.Generator) ->
         torch.from_numpy(
             np.concatenate([sample.parts.features[parts], source.parts.features[their_parts]])
         ),
-        torch.from_numpy(
-            part_differences(sample.parts, parts, source.parts, their_parts, same_scene=near)
-        ),
+        torch.from_numpy(_part_differences(sample.parts, parts, source.parts, their_parts, near)),
         torch.from_numpy(row[:, None] * len(parts) + column),
         near,
         torch.eye(len(materials))[shown],

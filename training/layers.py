@@ -1,4 +1,4 @@
-"""The network that `model.run_network` runs, as it is trained."""
+"""The networks' layers, as they are trained."""
 
 from itertools import pairwise
 
@@ -10,6 +10,8 @@ from blender_texassist.engine.arrays import Floats
 
 
 class Network(nn.Module):
+    """What `model.run_network` runs."""
+
     def __init__(self, *sizes: int, like: Floats | None = None, blur: float = 0.0) -> None:
         """Inputs are standardised as the rows of `like`. Training hides a share `blur` of them."""
         super().__init__()
@@ -34,4 +36,25 @@ class Network(nn.Module):
 
     def export(self, name: str) -> dict[str, Tensor]:
         arrays = self.scaling | dict(self.layers.state_dict())
+        return {f"{name}.{key}": value for key, value in arrays.items()}
+
+
+class Head(nn.Module):
+    """The `networks.Head` that kernels run over pairs."""
+
+    def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
+        super().__init__()
+        self.first, self.readout = nn.Linear(inputs, hidden, bias=False), nn.Linear(hidden, outputs)
+
+    def forward(self, inputs: Tensor, as_target: Tensor, as_example: Tensor) -> Tensor:
+        """`inputs` are (examples, targets, inputs); the others are each side's bias."""
+        scores: Tensor = self.readout((self.first(inputs) + as_target + as_example[:, None]).relu())
+        return scores
+
+    def export(self, name: str) -> dict[str, Tensor]:
+        arrays = {
+            "weights": self.first.weight,
+            "readout": self.readout.weight,
+            "bias": self.readout.bias,
+        }
         return {f"{name}.{key}": value for key, value in arrays.items()}

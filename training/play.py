@@ -89,10 +89,10 @@ def held_out_scores(sample: Sample, weights: Weights, seeds: int = 2) -> list[fl
 
 
 def _half_to_half(sample: Sample, scene: LearnedScene, rng: np.random.Generator) -> list[float]:
-    examples = sample.truthfully(sample.one_half(rng))
+    shown, scored = sample.halves(rng)
+    examples = sample.truthfully(np.flatnonzero(shown))
     weight = sample.importance if sample.has_objects else sample.area
-    weight = weight * np.isin(sample.truth, examples.material)
-    weight[examples.surface] = 0.0
+    weight = weight * (scored & np.isin(sample.truth, examples.material))
     ranking = drain(LearnedRanker(scene).rank(examples, sample.materials))
     found = np.cumsum(weight @ (ranking.material == sample.truth[:, None])) / (weight.sum() + 1e-30)
     return [found[0], found[2]]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from blender_texassist.engine.arrays import Floats, Ints
+from blender_texassist.engine.arrays import Bools, Floats, Ints
 from blender_texassist.engine.assign.learned.description.descriptors import Descriptors
 from blender_texassist.engine.assign.learned.description.parts import Parts
 from blender_texassist.engine.assign.learned.model import Weights
@@ -99,14 +99,19 @@ class Sample:
         surfaces = np.unique(surfaces)
         return Examples(surfaces, self.truth[surfaces], self.area[surfaces])
 
-    def one_half(self, rng: np.random.Generator) -> Ints:
-        """Surfaces to transfer from: one side of the scene, or some of its objects."""
-        owner = self.parts.owner[self.parts.part]
+    def halves(self, rng: np.random.Generator) -> tuple[Bools, Bools]:
+        """Surfaces to transfer from and to: two sides of the scene, or two sets of its objects."""
+        owner, used = self.parts.owner[self.parts.part], np.ones(len(self.area), np.bool_)
         if self.has_objects and owner.max() > 3 and rng.random() < 0.75:
             along = rng.random(owner.max() + 1)[owner]
         else:
             along = self.plan @ rng.normal(size=2)
-        return np.flatnonzero(along <= np.quantile(along, rng.uniform(0.3, 0.6)))
+        if self.field == LEVELS and self.is_whole and rng.random() < 0.6:
+            # Most levels are two mirrored bases. Within one of them no twin gives the answer away.
+            lengthwise = self.plan[:, np.argmax(np.ptp(self.plan, axis=0))] * rng.choice([-1, 1])
+            used = lengthwise <= np.median(lengthwise)
+        shown = along <= np.quantile(along[used], rng.uniform(0.3, 0.6))
+        return used & shown, used & ~shown
 
     def prepared(self, weights: Weights) -> LearnedScene:
         return drain(prepare(self.descriptors, self.parts, weights))

@@ -3,9 +3,10 @@ import pytest
 from scipy.optimize import minimize
 
 from blender_texassist.engine.geometry import uv
-from blender_texassist.engine.geometry.boxtree import STACK_DEPTH, build_tree, near_segment
+from blender_texassist.engine.geometry.tree_caster import TreeCaster
 from blender_texassist.engine.geometry.triangles import closest_point, find_twins, measure
 from blender_texassist.engine.geometry.voxels import voxelize
+from blender_texassist.engine.geometry.wide_tree import build_wide_tree, near_segment, new_scratch
 
 SQUARE = np.array([[[0, 0, 0], [1, 0, 0], [1, 1, 0]], [[0, 0, 0], [1, 1, 0], [0, 1, 0]]], float)
 
@@ -39,11 +40,9 @@ def test_closest_point_agrees_with_an_optimiser(seed):
 def test_the_tree_finds_exactly_the_boxes_near_a_point():
     rng = np.random.default_rng(0)
     corners = rng.uniform(-9, 9, (500, 1, 3)) + rng.normal(size=(500, 3, 3))
-    tree, found = build_tree(corners), np.empty(500, np.int32)
+    tree, found = build_wide_tree(corners), np.empty(500, np.int32)
     for point in rng.uniform(-9, 9, (30, 3)):
-        count = near_segment(
-            tree, tuple(point), (0.0,) * 3, 1.0, np.empty(STACK_DEPTH, np.int32), found
-        )
+        count = near_segment(tree, tuple(point), (0.0,) * 3, 1.0, new_scratch(), found)
         near = ((corners.min(axis=1) - 1 <= point) & (point <= corners.max(axis=1) + 1)).all(axis=1)
         assert sorted(found[:count]) == np.flatnonzero(near).tolist()
 
@@ -66,3 +65,19 @@ def test_projection_keeps_lengths_on_any_plane():
     assert uv.measure_uvs(polygons.start, values)[0] == pytest.approx(area / 4, rel=1e-4)
     assert uv.measure_stretch(polygons, values) == pytest.approx(1, abs=1e-2)
     assert uv.measure_stretch(polygons, values * np.float32([3, 1])) == pytest.approx(3, rel=1e-3)
+
+
+@pytest.mark.parametrize("count", [1, 2, 9, 700])
+def test_a_ray_meets_the_nearest_triangle(count):
+    rng = np.random.default_rng(count)
+    corners = rng.uniform(-4, 4, (count, 1, 3)) + rng.normal(size=(count, 3, 3))
+    origins = rng.uniform(-5, 5, (200, 3)).astype(np.float32)
+    directions = corners.mean(axis=1)[rng.integers(count, size=200)] - origins
+    directions = (directions / np.linalg.norm(directions, axis=1)[:, None]).astype(np.float32)
+    distances, _ = TreeCaster(corners).cast(origins, directions, 6.0)
+    sides = corners[:, 1:] - corners[:, :1]
+    for origin, direction, distance in zip(origins, directions, distances, strict=True):
+        axes = np.concatenate([sides, np.tile(-direction, (count, 1, 1))], axis=1).swapaxes(1, 2)
+        u, v, t = np.linalg.solve(axes, (origin - corners[:, 0])[..., None])[..., 0].T
+        hits = (u >= 0) & (v >= 0) & (u + v <= 1) & (t > 0)
+        assert distance == pytest.approx(t[hits].min(initial=6.0), rel=1e-5)

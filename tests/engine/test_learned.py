@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from blender_texassist.engine.assign.learned import model, networks, pairs
+from blender_texassist.engine.assign.layout import Soup, lay_out
+from blender_texassist.engine.assign.learned import model, networks, pairs, part_pairs
 from blender_texassist.engine.assign.learned.columns import Columns
 from blender_texassist.engine.assign.learned.description.contacts import find_contacts
 from blender_texassist.engine.assign.learned.description.descriptors import FEATURES
@@ -10,9 +11,9 @@ from blender_texassist.engine.assign.learned.ranker import LearnedRanker
 from blender_texassist.engine.assign.learned.scene import relate_parts
 from blender_texassist.engine.assign.ranking import Examples
 from blender_texassist.engine.errors import TexAssistError
-from blender_texassist.engine.geometry.boxtree import build_tree
+from blender_texassist.engine.geometry.wide_tree import build_wide_tree
 from blender_texassist.engine.progress import drain
-from tests.engine.soups import layout_of, learned_scene, quad, town
+from tests.engine.soups import cuboid, layout_of, learned_scene, quad, town
 
 
 def scene_of(pieces):
@@ -49,7 +50,7 @@ def test_contacts_are_exact_and_know_their_kind():
     floor, wall = quad((0, 0, 0), (9, 0, 0), (0, 9, 0)), quad((2, 4, 0), (4, 0, 0), (0, 0, 3))
     ledge, apart = quad((2, 4, 3), (4, 0, 0), (0, 1, 0)), quad((20, 0, 0), (1, 0, 0), (0, 1, 0))
     layout = layout_of([floor, wall, ledge, apart])
-    contacts = drain(find_contacts(layout, build_tree(layout.shell.corners)))
+    contacts = drain(find_contacts(layout, build_wide_tree(layout.shell.corners)))
     of_wall = {int(contacts.other[1, i]): [x[1, i] for x in contacts[1:]] for i in range(2)}
     assert of_wall[0] == pytest.approx([4 / layout.unit, 0, 1, -1, 0], abs=0.01)
     assert of_wall[2] == pytest.approx([4 / layout.unit, 0, -1, 1, 1], abs=0.01)
@@ -115,3 +116,30 @@ def test_scale_turn_and_place_do_not_matter(scale, degrees, shift):
     before, after = (rank(LearnedRanker(scene_of(x)), examples) for x in (town(3), moved))
     assert np.array_equal(before.material[:, 0], after.material[:, 0])
     assert before.confidence == pytest.approx(after.confidence, abs=0.01)
+
+
+@pytest.mark.parametrize("same_scene", [True, False])
+def test_parts_are_compared_by_name_and_place(same_scene):
+    boxes = [
+        cuboid((0, 0, 0), (1, 1, 1)),
+        cuboid((4, 0, 2), (1, 1, 1)),
+        cuboid((9, 0, 0), (2, 2, 2)),
+    ]
+    corners, owner = np.concatenate(np.concatenate(boxes)), np.repeat(np.arange(3), 12)
+    soup = Soup(corners, np.arange(36), owner, np.full(36, -1), ("Leg.001", "Leg.005", "Top"))
+    layout = drain(lay_out(soup))
+    parts = learned_scene(layout).parts
+    targets = np.resize(np.argsort(parts.owner), networks.BLOCK)
+    table = part_pairs.part_table(
+        parts, targets, np.zeros((len(targets), part_pairs.PART_EMBEDDING))
+    )
+    (alike,) = part_pairs.name_likeness(parts, targets, parts, targets[:1])
+    inputs = np.empty((len(part_pairs.PART_PAIR_INPUTS), networks.BLOCK), np.float32)
+    part_pairs.part_inputs(table.T.copy(), table[0], alike, 0, same_scene, inputs)
+    found = part_pairs.PART_PAIR_INPUTS.split(inputs.T[:3])
+    assert found["numbers_near"].tolist() == [0, 0.5, 0]
+    assert (found["stem.same"] > 0).tolist() == [True, True, False]
+    assert found["same_object"].tolist() == [same_scene, 0, 0]
+    for name, metres in (("gap", 10**0.5), ("plan_distance", 4), ("distance", 20**0.5), ("top", 2)):
+        expected = np.log2(metres / layout.unit) / 4 if same_scene else 0
+        assert found[name][1] == pytest.approx(expected, abs=0.025)

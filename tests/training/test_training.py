@@ -43,7 +43,6 @@ def weights(samples, tmp_path_factory):
 
     from training.schedule import Effort, train
 
-    torch.manual_seed(0)
     torch.set_num_threads(1)
     effort = Effort(
         rough_steps=30, fold_steps=80, pair_steps=150, cases=6000, second_look_steps=150

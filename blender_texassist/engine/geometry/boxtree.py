@@ -1,12 +1,11 @@
-"""A tree of bounding boxes over triangles, for finding what lies near a segment."""
+"""A binary tree of bounding boxes over triangles."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiling import inlined, kernel, lean_kernel
-from .vectors import Vector
+from ..compiling import kernel
 
 STACK_DEPTH = 128
 _BITS = 20
@@ -84,40 +83,3 @@ def _split(leaf_boxes: Floats, codes: Ints, order: Ints) -> tuple[Floats, Ints]:
             else:
                 boxes[node, axis] = max(boxes[left, axis], boxes[left + 1, axis])
     return boxes, child
-
-
-@inlined
-def _slab(
-    boxes: Floats, node: int, axis: int, origin: float, inverse: float, margin: float
-) -> tuple[float, float]:
-    a = (boxes[node, axis] - margin - origin) * inverse
-    b = (boxes[node, axis + 3] + margin - origin) * inverse
-    return min(a, b), max(a, b)
-
-
-@lean_kernel
-def near_segment(
-    tree: BoxTree, start: Vector, step: Vector, margin: float, pending: Ints, found: Ints
-) -> int:
-    """Put the triangles whose boxes come within `margin` of a segment in `found`; count them.
-
-    `pending` is scratch of STACK_DEPTH items. The search ends when `found` is full.
-    """
-    boxes, child = tree
-    inverse = 1.0 / (step[0] + 1e-30), 1.0 / (step[1] + 1e-30), 1.0 / (step[2] + 1e-30)
-    pending[0] = 0
-    depth, count = 1, 0
-    while depth and count < len(found):
-        depth -= 1
-        left = child[pending[depth]]
-        if left < 0:
-            found[count] = ~left
-            count += 1
-            continue
-        for node in (left + 0, left + 1):
-            x = _slab(boxes, node, 0, start[0], inverse[0], margin)
-            y = _slab(boxes, node, 1, start[1], inverse[1], margin)
-            z = _slab(boxes, node, 2, start[2], inverse[2], margin)
-            pending[depth] = node
-            depth += max(x[0], y[0], z[0], 0.0) <= min(x[1], y[1], z[1], 1.0)
-    return count

@@ -1,26 +1,24 @@
-"""Casting rays through a BoxTree, for work that has few rays for each triangle."""
+"""Casting rays through a WideTree."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ..arrays import Floats, Ints
 from ..compiling import inlined, lean_kernel, parallel_kernel, prange
-from .boxtree import STACK_DEPTH, BoxTree, build_tree
 from .vectors import Vector, corner, cross, dot, minus, row
+from .wide_tree import Scratch, WideTree, build_wide_tree, entered, line_along, new_scratch
 
 _RAYS_PER_TASK = 256
-_Single = tuple[np.float32, np.float32, np.float32]
-_ZERO = np.float32(0.0)
-_ROUNDING = np.float32(1.00001)  # so that a ray does not slip past the flat box of a flat triangle
 
 
 class TreeCaster:
-    """A ray costs twice Embree's, but all cores cast, and the set-up is ten times as quick."""
+    """Unlike with embreex, all cores cast, and the set-up is quick."""
 
     batch_size = 1 << 16
 
-    def __init__(self, corners: Floats, tree: BoxTree | None = None) -> None:
+    def __init__(self, corners: Floats, tree: WideTree | None = None) -> None:
         self._corners = corners
-        self._tree = tree or build_tree(corners)
+        self._tree = tree or build_wide_tree(corners)
 
     def cast(self, origins: Floats, directions: Floats, reach: float) -> tuple[Floats, Ints]:
         distance = np.full(len(origins), reach, np.float32)
@@ -32,72 +30,56 @@ class TreeCaster:
 @parallel_kernel
 def _cast(
     corners: Floats,
-    tree: BoxTree,
+    tree: WideTree,
     origins: Floats,
     directions: Floats,
     distance: Floats,
     triangle: Ints,
 ) -> None:
     for task in prange((len(origins) + _RAYS_PER_TASK - 1) // _RAYS_PER_TASK):
-        pending = np.empty(STACK_DEPTH, np.int32)
+        scratch = new_scratch()
         for ray in range(task * _RAYS_PER_TASK, min((task + 1) * _RAYS_PER_TASK, len(origins))):
             distance[ray], triangle[ray] = _first_hit(
-                corners, tree, row(origins, ray), row(directions, ray), distance[ray], pending
+                corners, tree, row(origins, ray), row(directions, ray), distance[ray], scratch
             )
 
 
 @lean_kernel
 def _first_hit(
     corners: Floats,
-    tree: BoxTree,
+    tree: WideTree,
     origin: Vector,
     direction: Vector,
     reach: np.float32,
-    pending: Ints,
+    scratch: Scratch,
 ) -> tuple[np.float32, int]:
-    boxes, child = tree
-    start = np.float32(origin[0]), np.float32(origin[1]), np.float32(origin[2])
-    inverse = (
-        np.float32(1.0 / (direction[0] + 1e-30)),
-        np.float32(1.0 / (direction[1] + 1e-30)),
-        np.float32(1.0 / (direction[2] + 1e-30)),
-    )
-    hit = -1
-    pending[0] = child[0]
+    pending, pending_entries, entries = scratch
+    line, hit = line_along(origin, direction, 0.0), -1
+    pending[0], pending_entries[0] = 0, 0.0
     depth = 1
     while depth:
         depth -= 1
-        left = int(pending[np.uint64(depth)])
-        while left >= 0:
-            near, far = np.uint64(left), np.uint64(left + 1)
-            to_near = _entry(boxes, near, start, inverse, reach)
-            to_far = _entry(boxes, far, start, inverse, reach)
-            if to_far < to_near:
-                near, far, to_near, to_far = far, near, to_far, to_near
-            if to_near > reach:
-                break
-            pending[np.uint64(depth)] = child[far]
-            depth += int(to_far <= reach)
-            left = int(child[near])
-        if left < 0:
-            distance = _to_triangle(corners, ~left, origin, direction)
-            if distance < reach:
-                reach, hit = np.float32(distance), ~left
+        if pending_entries[np.uint64(depth)] > reach:
+            continue
+        node, first = pending[np.uint64(depth)], depth
+        bits = entered(tree.boxes, node, line, reach, entries)
+        while bits:
+            slot = np.uint64(trailing_zeros(bits))
+            bits &= bits - 1
+            child = tree.child[np.uint64(node), slot]
+            if child < 0:
+                distance = _to_triangle(corners, ~child, origin, direction)
+                if distance < reach:
+                    reach, hit = np.float32(distance), ~child
+                continue
+            place = depth  # sorted in, so that the nearest is taken next
+            while place > first and pending_entries[np.uint64(place - 1)] < entries[slot]:
+                pending[np.uint64(place)] = pending[np.uint64(place - 1)]
+                pending_entries[np.uint64(place)] = pending_entries[np.uint64(place - 1)]
+                place -= 1
+            pending[np.uint64(place)], pending_entries[np.uint64(place)] = child, entries[slot]
+            depth += 1
     return reach, hit
-
-
-@inlined
-def _entry(
-    boxes: Floats, node: np.uint64, start: _Single, inverse: _Single, reach: np.float32
-) -> np.float32:
-    """How far the ray goes before it enters a node's box; infinity if it misses."""
-    enters, leaves = _ZERO, reach
-    for axis in range(3):
-        a = (boxes[node, axis] - start[axis]) * inverse[axis]
-        b = (boxes[node, axis + 3] - start[axis]) * inverse[axis]
-        enters = max(enters, min(a, b))
-        leaves = min(leaves, max(a, b))
-    return enters if enters <= leaves * _ROUNDING else np.float32(np.inf)
 
 
 @inlined

@@ -14,8 +14,8 @@ from ...progress import Steps, batches
 from ..ranking import Examples, SourceExamples
 from .description.parts import Parts
 from .model import pair_head
-from .networks import BLOCK, quick_exp
-from .pairs import ASPECTS, PairHead, score_block, scratch_for, set_relations
+from .networks import BLOCK, Head, quick_exp
+from .pairs import ASPECTS, score_block, scratch_for, set_relations
 from .scene import LearnedScene, relate_parts
 
 MOST_EXAMPLES = 192  # that speak for one material from one scene; more add time, not quality
@@ -128,7 +128,7 @@ def _add_examples(
 
 @parallel_kernel
 def _add(
-    head: PairHead,
+    head: Head,
     keys: Floats,
     bias: Floats,
     parts: Ints,

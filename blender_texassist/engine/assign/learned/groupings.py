@@ -14,7 +14,7 @@ from .description.parts import PART_FEATURES, Parts
 from .description.regions import runs
 
 GROUPINGS = Columns(
-    *("plane", "smooth", "solid", "band", "equal_surfaces", "alike_contacts", "alike_peers"),
+    *("plane", "smooth", "band", "equal_surfaces", "alike_contacts"),
     *("part", "object", "namesakes", "family", "equal_parts", "equal_faces", "equal_objects"),
     *("placeholder", "colour"),
 )
@@ -41,11 +41,11 @@ class Groups(NamedTuple):
 
 
 def find_groups(
-    descriptors: Descriptors, parts: Parts, alike: Mapping[str, Ints]
+    descriptors: Descriptors, parts: Parts, alike_contacts: Ints
 ) -> tuple[Groups, Floats]:
     """Also returns (S, STANDING)."""
     count, weight = len(descriptors.area), np.sqrt(descriptors.area)
-    labels = _labels(descriptors, parts) | dict(alike)
+    labels = _labels(descriptors, parts) | {"alike_contacts": alike_contacts}
     active = [name for name in GROUPINGS.names if _says_something(name, labels)]
     measures: Measures = dict.fromkeys(STANDING.names, np.zeros(count))
     for name in active:
@@ -54,13 +54,13 @@ def find_groups(
         measures[f"{name}.own_share"] = -log_of(weight / group_weight, 1e-2) / 3.0
     measures |= {name: descriptors.features[:, FEATURES[name]] for name in _OF_THE_SURFACE}
     measures |= {name: parts.features[parts.part, PART_FEATURES[name]] for name in _OF_THE_PART}
-    members = [sorted_by(labels[name]) for name in active]
+    members = {name: sorted_by(labels[name]) for name in {*active, *WHOLES.names}}
     groups = Groups(
         np.array(GROUPINGS.at(*active), np.int32),
-        np.array(members, np.int32).reshape(-1, count),
+        np.array([members[name] for name in active], np.int32).reshape(-1, count),
         np.array([starts(labels[x], count) for x in active], np.int32).reshape(-1, count + 1),
         np.array([labels[name] for name in WHOLES.names], np.int32),
-        np.array([sorted_by(labels[name]) for name in WHOLES.names], np.int32),
+        np.array([members[name] for name in WHOLES.names], np.int32),
     )
     return groups, STANDING.stack(measures)
 
@@ -81,7 +81,6 @@ def _labels(descriptors: Descriptors, parts: Parts) -> dict[str, Ints]:
     return {
         "plane": regions.plane,
         "smooth": regions.smooth,
-        "solid": regions.solid,
         "band": regions.band,
         "equal_surfaces": descriptors.copies,
         "region": intersected(regions.smooth, parts.part),

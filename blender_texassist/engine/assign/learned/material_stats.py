@@ -1,15 +1,16 @@
 """How each material is used: its usual surfaces, and the texture graph."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...compiling import kernel
-from ..ranking import SourceExamples
+from ...compiling import inlined, kernel
+from ..ranking import Examples, SourceExamples
 from .beliefs import Votes
-from .columns import Columns
+from .columns import Columns, Measures
 from .description.descriptors import TRAITS
 from .description.parts import Parts
 from .surroundings import SIDES, Surroundings
@@ -18,6 +19,9 @@ SUMMARY = Columns(
     *("examples", "all_examples", "share_of_scene", "share_from_afar"),
     *("parts", "objects", "share_with_placeholder"),
 )
+# What is counted of each material's examples. `weight` is that of their traits.
+_COUNTS = Columns("examples", "weight", "stamped", "parts", "objects")
+_EXAMPLES, _WEIGHT, _STAMPED, _PARTS, _OBJECTS = _COUNTS.at(*_COUNTS.names)
 
 
 class Scene(Protocol):
@@ -39,59 +43,93 @@ def find_material_stats(
     scenes: Sequence[SourceExamples[Scene]], votes: Votes, materials: int
 ) -> MaterialStats:
     """The first of `scenes` is the one that is ranked."""
+    scenes = [replace(x, examples=_in_one_type(x.examples)) for x in scenes]
+    counts, trait_sums = (
+        np.zeros((len(scenes), materials, len(_COUNTS))),
+        np.zeros((materials, len(TRAITS))),
+    )
+    for source, of_source in zip(scenes, counts, strict=True):
+        parts, traits = source.scene.parts, source.scene.surroundings.traits
+        _count(
+            source.examples,
+            parts.part,
+            parts.owner,
+            parts.placeholder,
+            traits,
+            of_source,
+            trait_sums,
+        )
+    counted = _COUNTS.split(counts.sum(axis=0))
+    total = np.maximum(counted["weight"], 1e-9)[:, None]
+    mean, deviations = trait_sums / total, np.zeros_like(trait_sums)
+    for source in scenes:
+        _add_deviations(source.examples, source.scene.surroundings.traits, mean, deviations)
     arrays = (
-        _summary(scenes, votes, materials),
-        *_usual_traits(scenes, materials),
+        _summary(counted, counts[0, :, _EXAMPLES], scenes[0].scene.surroundings.weight, votes),
+        mean,
+        deviations / total + 0.03 + 0.2 / np.maximum(counted["examples"], 1)[:, None],
         _texture_graph(scenes, votes, materials),
     )
     return MaterialStats(*(np.ascontiguousarray(array, np.float32) for array in arrays))
 
 
-def _summary(scenes: Sequence[SourceExamples[Scene]], votes: Votes, materials: int) -> Floats:
-    counts = []
-    stamped, parts, objects = np.zeros((3, materials))
-    for source in scenes:
-        (surface, material, _), of_scene = source.examples, source.scene.parts
-        counts.append(np.bincount(material, minlength=materials))
-        stamped += np.bincount(material, of_scene.placeholder[surface] != 0, materials)
-        part = of_scene.part[surface]
-        parts += _distinct(part, material, materials)
-        objects += _distinct(of_scene.owner[part], material, materials)
-    count, weight = np.sum(counts, axis=0), scenes[0].scene.surroundings.weight
-    share = np.bincount(votes.material, weight * votes.chance, materials) / weight.sum()
+def _in_one_type(examples: Examples) -> Examples:
+    """So that the kernels compile once."""
+    surface, material, area = examples
+    return Examples(surface.astype(np.int64), material.astype(np.int64), area.astype(np.float64))
+
+
+@kernel
+def _count(
+    examples: Examples,
+    part: Ints,
+    owner: Ints,
+    placeholder: Ints,
+    traits: Floats,
+    counts: Floats,
+    trait_sums: Floats,
+) -> None:
+    in_part = np.zeros((len(counts), len(owner)), np.bool_)
+    in_object = np.zeros_like(in_part)
+    for e, s in enumerate(examples.surface):
+        m, weight = examples.material[e], _trait_weight(examples.area[e])
+        counts[m, _EXAMPLES] += 1.0
+        counts[m, _WEIGHT] += weight
+        counts[m, _STAMPED] += placeholder[s] != 0
+        counts[m, _PARTS] += not in_part[m, part[s]]
+        counts[m, _OBJECTS] += not in_object[m, owner[part[s]]]
+        in_part[m, part[s]] = in_object[m, owner[part[s]]] = True
+        for k in range(traits.shape[1]):
+            trait_sums[m, k] += weight * traits[s, k]
+
+
+@kernel
+def _add_deviations(examples: Examples, traits: Floats, mean: Floats, deviations: Floats) -> None:
+    for e, s in enumerate(examples.surface):
+        m, weight = examples.material[e], _trait_weight(examples.area[e])
+        for k in range(traits.shape[1]):
+            deviations[m, k] += weight * abs(traits[s, k] - mean[m, k])
+
+
+@inlined
+def _trait_weight(area: float) -> float:
+    return np.sqrt(np.sqrt(area))
+
+
+def _summary(counted: Measures, here: Floats, weight: Floats, votes: Votes) -> Floats:
+    """`here` is each material's number of examples in the scene that is ranked."""
+    count = counted["examples"]
+    share = np.bincount(votes.material, weight * votes.chance, len(count)) / weight.sum()
     measures = {
         "examples": np.minimum(np.log(count + 0.5) / 3.0, 2.0),
-        "all_examples": np.full(materials, np.log(min(count.sum(), 2000)) / 3.0),
+        "all_examples": np.full(len(count), np.log(min(count.sum(), 2000)) / 3.0),
         "share_of_scene": np.log(share + 1e-3) / 3.0,
-        "share_from_afar": 1.0 - counts[0] / (count + 1e-9),
-        "parts": np.log(np.minimum(parts, 50) + 0.5) / 3.0,
-        "objects": np.log(np.minimum(objects, 50) + 0.5) / 3.0,
-        "share_with_placeholder": stamped / (count + 1e-9),
+        "share_from_afar": 1.0 - here / (count + 1e-9),
+        "parts": np.log(np.minimum(counted["parts"], 50) + 0.5) / 3.0,
+        "objects": np.log(np.minimum(counted["objects"], 50) + 0.5) / 3.0,
+        "share_with_placeholder": counted["stamped"] / (count + 1e-9),
     }
     return SUMMARY.stack(measures)
-
-
-def _distinct(group: Ints, material: Ints, materials: int) -> Ints:
-    """In how many groups each material has an example."""
-    pairs = np.unique(group.astype(np.int64) * materials + material)
-    return np.bincount(pairs % materials, minlength=materials)
-
-
-def _usual_traits(scenes: Sequence[SourceExamples[Scene]], materials: int) -> tuple[Floats, Floats]:
-    material = np.concatenate([x.examples.material for x in scenes])
-    traits = np.concatenate([x.scene.surroundings.traits[x.examples.surface] for x in scenes])
-    weight = np.concatenate([x.examples.area for x in scenes]) ** 0.25
-    count = np.bincount(material, minlength=materials)
-    total = np.maximum(np.bincount(material, weight, materials), 1e-9)[:, None]
-    cell = (material[:, None] * len(TRAITS) + np.arange(len(TRAITS))).ravel()
-
-    def mean_of(values: Floats) -> Floats:
-        sums = np.bincount(cell, (values * weight[:, None]).ravel(), materials * len(TRAITS))
-        return sums.reshape(materials, len(TRAITS)) / total
-
-    mean = mean_of(traits)
-    spread = mean_of(np.abs(traits - mean[material])) + 0.03 + 0.2 / np.maximum(count, 1)[:, None]
-    return mean, spread
 
 
 def _texture_graph(scenes: Sequence[SourceExamples[Scene]], votes: Votes, materials: int) -> Floats:

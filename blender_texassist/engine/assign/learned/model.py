@@ -14,7 +14,8 @@ from .description.descriptors import FEATURES
 from .description.parts import PART_FEATURES
 from .group_votes import TRUST
 from .groupings import STANDING
-from .pairs import PAIR_INPUTS, PairHead
+from .networks import Head
+from .pairs import PAIR_INPUTS
 from .part_pairs import PART_PAIR_INPUTS
 from .second_look import GROUP, INPUTS, OUTPUTS, Layers, active_inputs
 
@@ -73,15 +74,16 @@ def run_network(weights: Weights, name: str, values: Floats) -> Floats:
     return values
 
 
-def pair_head(weights: Weights, name: str) -> PairHead:
-    """The head "near" is for an example in the same scene, and "far" for one in another."""
-    return PairHead(*(weights[f"{name}.{field}"] for field in PairHead._fields))
+def pair_head(weights: Weights, name: str) -> Head:
+    """Heads: "near" and "far" for an example in this scene or another; "relation" for parts."""
+    return Head(*(weights[f"{name}.{field}"] for field in Head._fields))
 
 
 def second_look_layers(weights: Weights, grouping: Ints, trust: Floats) -> Layers:
     """The second look for a scene with these groupings. `trust` scales their tallies."""
     layers = Layers(*(weights[f"second_look.{field}"] for field in Layers._fields))
-    bias, gains = np.split(run_network(weights, "trust", trust), [len(layers.first)])
+    by_trust = run_network(weights, "trust", trust)
+    bias, gains = by_trust[: len(layers.first)], by_trust[len(layers.first) :]
     gain = np.append(np.ones(GROUP, np.float32), 1.0 + np.tanh(gains))
     first = np.ascontiguousarray((layers.first * gain)[:, active_inputs(grouping)])
     return layers._replace(first=first, first_bias=layers.first_bias + bias)

@@ -1,22 +1,33 @@
 """Building blocks for running small networks inside kernels, BLOCK items at a time."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import float32, void
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from ...compiling import inlined, lean_kernel
 
 BLOCK = 64
-_TILE_ROWS, _TILE_COLUMNS = 4, 16
+# As many sums as the processor's vector registers hold.
+_TILE_ROWS, _TILE_COLUMNS = 4, 64 if binding.get_host_cpu_features().get("avx512f") else 16
 EXP_LIMIT = np.float32(25.0)
 _LOG_SCALE, _LOG_OFFSET = np.float32(0.25 / 2**23), np.float32(127 / 4)
+_CLOSE = np.float32(0.004)  # keys that differ by less count as equal
+PER_ROUGH_LOG = np.float32(4.0 * np.log(2.0))  # turns it into a natural log
 _LOG2_E = np.float32(np.log2(np.e))
 _C0, _C1, _C2, _C3 = np.array([1.0, 0.695976, 0.224940, 0.079083], np.float32)  # 2^x on 0..1
+
+
+class Head(NamedTuple):
+    """One hidden layer over the inputs of a pair."""
+
+    weights: Floats  # (H, inputs)
+    readout: Floats  # (outputs, H)
+    bias: Floats  # (outputs,)
 
 
 @inlined
@@ -33,6 +44,29 @@ def quick_exp(value: np.float32) -> np.float32:
     x = power - whole
     scale = np.int32((np.int32(whole) + 127) << 23).view(np.float32)
     return np.float32(scale * (_C0 + x * (_C1 + x * (_C2 + x * _C3))))
+
+
+def exact_key(hashes: Ints) -> Ints:
+    """A positive number for each hash, within the 24 bits that a float32 holds exactly."""
+    return hashes % (2**24 - 3) + 1
+
+
+@inlined
+def log_differences(targets: Floats, example: Floats, first: int, count: int, out: Floats) -> None:
+    """Compares `count` keys of a block of targets with an example's, from the row `first` on."""
+    for k in range(count):
+        key = example[first + k]
+        for i in range(BLOCK):
+            out[k, i] = rough_log(abs(targets[first + k, i] - key) + _CLOSE)
+
+
+@inlined
+def add_biases(of_targets: Floats, of_example: Floats, hidden: Floats) -> None:
+    """Starts a hidden layer (H, BLOCK) with what each side of a pair adds by itself."""
+    for h in range(len(of_example)):
+        offset = of_example[h]
+        for i in range(BLOCK):
+            hidden[h, i] = of_targets[h, i] + offset
 
 
 @lean_kernel

@@ -4,8 +4,6 @@ Targets are handled a block at a time, one row for each value, so that every loo
 straight run of vector instructions.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...arrays import Floats, Ints
@@ -14,7 +12,16 @@ from ..cues import colour_of
 from .columns import Columns, each, numbered
 from .description.descriptors import HEIGHT_KEYS, PLACE_KEYS, SHAPE_KEYS
 from .description.regions import Regions
-from .networks import BLOCK, dense_block, next_layer, rough_log
+from .networks import (
+    BLOCK,
+    Head,
+    add_biases,
+    dense_block,
+    exact_key,
+    log_differences,
+    next_layer,
+    rough_log,
+)
 from .part_pairs import RELATIONS
 
 EMBEDDING = 16
@@ -49,14 +56,6 @@ _ZERO, _ONE, _TINY = np.float32(0.0), np.float32(1.0), np.float32(1e-5)
 _CLOSE = np.float32(0.004)
 
 
-class PairHead(NamedTuple):
-    """One hidden layer over PAIR_INPUTS."""
-
-    weights: Floats  # (H, inputs)
-    readout: Floats  # (ASPECTS, H)
-    bias: Floats  # (ASPECTS,)
-
-
 def pair_keys(embedding: Floats, shape_keys: Floats, stamps: Ints, place_keys: Floats) -> Floats:
     """(S, KEYS). `stamps` are the surfaces' placeholders."""
     tables = embedding, shape_keys, _stamp_keys(stamps), place_keys
@@ -71,22 +70,14 @@ def with_stamps(keys: Floats, stamps: Ints) -> Floats:
 
 
 def _stamp_keys(stamps: Ints) -> Floats:
-    exact = np.where(stamps == 0, 0, stamps % (2**24 - 3) + 1)  # a float32 holds 24 bits
+    exact = np.where(stamps == 0, 0, exact_key(stamps))
     return np.column_stack([exact, colour_of(stamps)]).astype(np.float32)
-
-
-@inlined
-def _log_differences(targets: Floats, example: Floats, first: int, count: int, out: Floats) -> None:
-    for k in range(count):
-        key = example[first + k]
-        for i in range(BLOCK):
-            out[k, i] = rough_log(abs(targets[first + k, i] - key) + _CLOSE)
 
 
 @lean_kernel
 def shape_inputs(targets: Floats, example: Floats, out: Floats) -> None:
     """Compare `targets` (KEYS, BLOCK) with `example` by shape and placeholder, into `out`."""
-    _log_differences(targets, example, _SHAPE, _SHAPE_COUNT, out[SHAPE_IN:])
+    log_differences(targets, example, _SHAPE, _SHAPE_COUNT, out[SHAPE_IN:])
     placeholder, colour = example[_PLACEHOLDER], example[_COLOUR]
     known = _ONE if placeholder != 0 else _ZERO
     for i in range(BLOCK):
@@ -139,7 +130,7 @@ def place_inputs(targets: Floats, example: Floats, out: Floats) -> None:
     for k in (_OFF_ITS_PLANE, _OFF_OWN_PLANE):
         for i in range(BLOCK):
             out[k, i] = rough_log(abs(out[k, i]) + _CLOSE)
-    _log_differences(targets, example, _HEIGHTS, _HEIGHT_COUNT, out[_HEIGHTS_IN:])
+    log_differences(targets, example, _HEIGHTS, _HEIGHT_COUNT, out[_HEIGHTS_IN:])
     for k in range(_REGION_COUNT):
         key, same = example[_REGIONS + k], out[_REGIONS_IN + k]
         for i in range(BLOCK):
@@ -157,7 +148,7 @@ def set_relations(relations: Floats, parts: Ints, scratch: Floats) -> None:
 
 @lean_kernel
 def score_block(
-    head: PairHead,
+    head: Head,
     keys: Floats,
     bias: Floats,
     example_keys: Floats,
@@ -175,16 +166,13 @@ def score_block(
     shape_inputs(keys, example_keys, inputs)
     if width > PLACE_IN:
         place_inputs(keys, example_keys, inputs)
-    for h in range(size):
-        offset = example_bias[h]
-        for i in range(BLOCK):
-            hidden[h, i] = bias[h, i] + offset
+    add_biases(bias, example_bias, hidden)
     dense_block(head.weights, inputs, hidden)
     next_layer(head.readout, head.bias, hidden, out)
 
 
 @inlined
-def scratch_for(head: PairHead) -> tuple[Floats, Floats]:
+def scratch_for(head: Head) -> tuple[Floats, Floats]:
     """Its relations start at 0, which the network is trained to take as unknown."""
     rows = head.weights.shape[0] + head.weights.shape[1]
     return np.zeros((rows, BLOCK), np.float32), np.empty((ASPECTS, BLOCK), np.float32)

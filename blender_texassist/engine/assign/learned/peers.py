@@ -10,8 +10,8 @@ from ...compiling import lean_kernel, parallel_kernel, prange, thread_count
 from ...progress import Steps, batches
 from .description.contacts import CONTACTS
 from .description.descriptors import TRAITS, Descriptors
-from .networks import BLOCK
-from .pairs import ASPECTS, PairHead, score_block, scratch_for
+from .networks import BLOCK, Head
+from .pairs import ASPECTS, score_block, scratch_for
 
 PEERS = 8
 
@@ -24,7 +24,7 @@ class Peers(NamedTuple):
 
 def find_peers(
     descriptors: Descriptors,
-    head: PairHead,
+    head: Head,
     mix: Floats,
     keys: Floats,
     target_bias: Floats,
@@ -55,7 +55,7 @@ def find_peers(
 
 @parallel_kernel
 def _choose(
-    head: PairHead,
+    head: Head,
     mix: Floats,
     keys: Floats,
     target_bias: Floats,

@@ -37,7 +37,8 @@ class LearnedRanker:
         layers = second_look_layers(scene.weights, scene.groups.grouping, trust)
         chance, follows = reconsider(layers, scene.standing_bias, context)
         beliefs = context.beliefs._replace(chance=chance)
-        weight, known = scene.surroundings.weight, examples.main_material(len(scene.area))
+        weight, votes = scene.surroundings.weight, context.votes
+        known = np.where(votes.certain, votes.material, np.int32(-1))
         return Ranking(*agree(beliefs, follows, scene.groups, weight, known, materials))
 
     def scores(self, surface: int) -> Floats:

@@ -1,6 +1,7 @@
 """A scene with everything worked out that does not depend on its examples."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,16 @@ from .groupings import Groups, find_groups
 from .model import Weights, pair_head, run_network
 from .networks import BLOCK, in_blocks
 from .pairs import EMBEDDING, pair_keys
-from .part_pairs import PART_EMBEDDING, part_differences
+from .part_pairs import PART_EMBEDDING, name_likeness, part_table, relate
 from .peers import find_peers
-from .surroundings import Surroundings, alike_groups, gather_surroundings
+from .surroundings import Surroundings, alike_contacts, gather_surroundings
+
+
+class PartCodes(NamedTuple):
+    table: Floats  # (P, PART_TABLE)
+    blocks: Floats  # the same in blocks
+    target_bias: Floats  # in blocks
+    example_bias: Floats  # (P, H)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +35,7 @@ class LearnedScene:
     example_bias: dict[str, Floats]  # by pair head, (S, H)
     parts: Parts
     part_blocks: Ints  # (blocks, BLOCK) each surface's part
-    part_codes: Floats  # (P, ...) each part's embedding, then its biases as target and as example
+    part_codes: PartCodes
     surroundings: Surroundings
     groups: Groups
     standing: Floats  # (S, STANDING)
@@ -45,7 +53,7 @@ def prepare(descriptors: Descriptors, parts: Parts, weights: Weights) -> Steps[L
     head, mix = pair_head(weights, "near"), weights["mix"]
     peers = yield from find_peers(descriptors, head, mix, keys, near_target, near_example)
     yield Progress("Grouping surfaces")
-    groups, standing = find_groups(descriptors, parts, alike_groups(descriptors, peers))
+    groups, standing = find_groups(descriptors, parts, alike_contacts(descriptors, peers))
     standing_bias = yield from _run_in_steps(weights, "standing", standing)
     key_blocks = in_blocks(keys)
     return LearnedScene(
@@ -57,12 +65,19 @@ def prepare(descriptors: Descriptors, parts: Parts, weights: Weights) -> Steps[L
         example_bias={"near": near_example, "far": far_example},
         parts=parts,
         part_blocks=np.resize(parts.part, (len(key_blocks), BLOCK)),
-        part_codes=run_network(weights, "part", parts.features),
+        part_codes=_encode_parts(parts, weights),
         surroundings=gather_surroundings(descriptors, peers),
         groups=groups,
         standing=standing,
         standing_bias=standing_bias,
     )
+
+
+def _encode_parts(parts: Parts, weights: Weights) -> PartCodes:
+    embedding, biases = np.hsplit(run_network(weights, "part", parts.features), [PART_EMBEDDING])
+    table = part_table(parts, np.arange(len(embedding)), embedding)
+    as_target, as_example = np.hsplit(biases, 2)
+    return PartCodes(table, in_blocks(table), in_blocks(as_target), as_example.copy())
 
 
 def _run_in_steps(weights: Weights, name: str, values: Floats) -> Steps[Floats]:
@@ -74,16 +89,15 @@ def _run_in_steps(weights: Weights, name: str, values: Floats) -> Steps[Floats]:
 
 
 def relate_parts(scene: LearnedScene, source: LearnedScene, examples: Ints) -> Floats:
-    """(examples, P, RELATIONS): how each part of `scene` relates to these parts of `source`."""
-    ours, theirs = scene.part_codes, source.part_codes[examples]
-    differences = part_differences(
-        scene.parts, np.arange(len(ours)), source.parts, examples, same_scene=source is scene
+    """(examples, P or more, RELATIONS): how each part of `scene` relates to these of `source`."""
+    ours, theirs = scene.part_codes, source.part_codes
+    targets = np.arange(len(ours.blocks) * BLOCK) % len(ours.table)
+    return relate(
+        pair_head(scene.weights, "relation"),
+        ours.blocks,
+        ours.target_bias,
+        theirs.table[examples],
+        theirs.example_bias[examples],
+        name_likeness(scene.parts, targets, source.parts, examples),
+        source is scene,
     )
-    apart = np.abs(ours[None, :, :PART_EMBEDDING] - theirs[:, None, :PART_EMBEDDING])
-    inputs = np.concatenate([apart, differences], axis=2).reshape(len(theirs) * len(ours), -1)
-    hidden = (inputs @ scene.weights["part_pair.weight"].T).reshape(len(theirs), len(ours), -1)
-    hidden += np.hsplit(ours[:, PART_EMBEDDING:], 2)[0]
-    hidden += np.hsplit(theirs[:, PART_EMBEDDING:], 2)[1][:, None]
-    np.maximum(hidden, 0.0, out=hidden)
-    relations = run_network(scene.weights, "relation", hidden.reshape(len(inputs), -1))
-    return relations.reshape(len(theirs), len(ours), -1)

@@ -17,7 +17,7 @@ from .description.descriptors import TRAITS
 from .group_votes import TALLIES, TALLY_COUNT
 from .groupings import GROUPINGS, WHOLES
 from .material_stats import SUMMARY, MaterialStats
-from .networks import BLOCK, dense_block, next_layer, quick_exp, rough_log
+from .networks import BLOCK, PER_ROUGH_LOG, dense_block, next_layer, quick_exp, rough_log
 from .peers import PEERS
 from .surroundings import CONTACT_KINDS, Surroundings
 
@@ -47,6 +47,7 @@ FOLLOWS_OUT = OUTPUTS[f"follows.{WHOLES.names[0]}"]
 _SUMMARY_COUNT, _TRAIT_COUNT, _KIND_COUNT = len(SUMMARY), len(TRAITS), len(CONTACT_KINDS)
 _WHOLE_COUNT = len(WHOLES)
 _ZERO, _ONE = np.float32(0.0), np.float32(1.0)
+_LARGEST = np.float32(6.0)  # a sky box is far larger than nearly all that training has seen
 
 
 class Context(NamedTuple):
@@ -87,7 +88,8 @@ def context_inputs(context: Context, surfaces: Ints, out: Floats) -> None:
         # Unsigned indices spare numba its test for negative ones.
         s, first = np.uint64(surfaces[n]), np.uint64(n * CANDIDATES)
         _own_inputs(around, stats, beliefs, s, first, out)
-        _neighbour_inputs(around, stats.graph, beliefs.material, votes, s, first, out)
+        _contact_inputs(around, stats.graph, beliefs.material, votes, s, first, out)
+        _peer_inputs(around, beliefs.material, votes, s, first, out)
     for g in range(len(tallies)):
         for n in range(len(surfaces)):
             s, first = np.uint64(surfaces[n]), np.uint64(n * CANDIDATES)
@@ -122,7 +124,7 @@ def _own_inputs(
         out[_IS_FIRST, i] = c == 0
         out[_UNLISTED, i] = unlisted
         out[_BEST_CHANCE, i] = beliefs.chance[s, 0]
-        out[_SIZE, i] = around.weight[s]
+        out[_SIZE, i] = min(around.weight[s], _LARGEST)
         out[_RISE, i] = around.traits[s, _RISE_TRAIT]
         out[_LEVELNESS, i] = around.traits[s, _LEVELNESS_TRAIT]
         for k in range(_SUMMARY_COUNT):
@@ -133,7 +135,7 @@ def _own_inputs(
 
 
 @inlined
-def _neighbour_inputs(
+def _contact_inputs(
     around: Surroundings,
     graph: Floats,
     candidates: Ints,
@@ -148,30 +150,55 @@ def _neighbour_inputs(
         voted, chance, certain = votes.material[other], votes.chance[other], votes.certain[other]
         share = around.contact_share[s, j] * chance
         for c in range(CANDIDATES):
-            i, m = first + np.uint64(c), max(candidates[s, c], 0)
-            agrees = np.float32(voted == m)
-            for k in range(_KIND_COUNT):
-                weight = around.contact_weight[s, j, k]
-                out[_CONTACT + 3 * k, i] += weight * chance * agrees
-                out[_CONTACT + 3 * k + 1, i] += weight * certain * agrees
-                out[_CONTACT + 3 * k + 2, i] += weight * chance * (_ONE - agrees)
+            m, agrees = np.uint64(max(candidates[s, c], 0)), np.uint64(candidates[s, c] == voted)
             for k in range(2):
-                fit = share * graph[side, np.uint64(m), np.uint64(voted), k]
-                out[_GRAPH + k, i] += fit * (_ONE - agrees)
-                out[_GRAPH + k + 2, i] += fit * agrees
+                row = np.uint64(_GRAPH + k) + agrees + agrees
+                out[row, first + np.uint64(c)] += share * graph[side, m, np.uint64(voted), k]
+        column, is_listed = _column_of(voted, candidates, s, first)
+        for k in range(_KIND_COUNT):
+            weight = around.contact_weight[s, j, k]
+            out[_CONTACT + 3 * k, column] += weight * chance * is_listed
+            out[_CONTACT + 3 * k + 1, column] += weight * certain * is_listed
+            out[_CONTACT + 3 * k + 2, first] += weight * chance
+    for k in range(_CONTACT, _PEER, 3):
+        all_votes = out[k + 2, first]
+        for c in range(CANDIDATES):
+            out[k + 2, first + np.uint64(c)] = all_votes - out[k, first + np.uint64(c)]
+
+
+@inlined
+def _peer_inputs(
+    around: Surroundings,
+    candidates: Ints,
+    votes: Votes,
+    s: np.uint64,
+    first: np.uint64,
+    out: Floats,
+) -> None:
+    all_votes = all_examples = _ZERO
+    for j in range(PEERS):
+        other, weight = np.uint64(around.peer[s, j]), around.peer_weight[s, j]
+        vote, example = weight * votes.chance[other], weight * votes.certain[other]
+        column, is_listed = _column_of(votes.material[other], candidates, s, first)
+        all_votes, all_examples = all_votes + vote, all_examples + example
+        out[_PEER + 2, column] += vote * is_listed
+        out[_PEER + 3, column] += example * is_listed
     for c in range(CANDIDATES):
-        m, chance_for, certain_for = max(candidates[s, c], 0), _ZERO, _ZERO
-        chance_against = certain_against = _ZERO
-        for j in range(PEERS):
-            other, weight = np.uint64(around.peer[s, j]), around.peer_weight[s, j]
-            agreeing = weight * np.float32(votes.material[other] == m)
-            chance_for += agreeing * votes.chance[other]
-            certain_for += agreeing * votes.certain[other]
-            chance_against += (weight - agreeing) * votes.chance[other]
-            certain_against += (weight - agreeing) * votes.certain[other]
         i = first + np.uint64(c)
-        out[_PEER, i], out[_PEER + 1, i] = chance_against, certain_against
-        out[_PEER + 2, i], out[_PEER + 3, i] = chance_for, certain_for
+        out[_PEER, i] = all_votes - out[_PEER + 2, i]
+        out[_PEER + 1, i] = all_examples - out[_PEER + 3, i]
+
+
+@inlined
+def _column_of(
+    material: int, candidates: Ints, s: np.uint64, first: np.uint64
+) -> tuple[np.uint64, np.float32]:
+    """Where `material` is among the surface's candidates, and 1; or any column, and 0."""
+    column, found = first, np.uint64(0)
+    for c in range(CANDIDATES):
+        agrees = np.uint64(candidates[s, c] == material)
+        column, found = column + agrees * np.uint64(c), found | agrees
+    return column, np.float32(found)
 
 
 def reconsider(layers: Layers, standing_bias: Floats, context: Context) -> tuple[Floats, Floats]:
@@ -209,7 +236,7 @@ def _reconsider(
             dense_block(layers.first, inputs, first_hidden)
             next_layer(layers.second, layers.second_bias, first_hidden, second_hidden)
             next_layer(layers.readout, layers.readout_bias, second_hidden, score)
-            _normalise(score, beliefs, surfaces, chance, follows)
+            _normalise(score, inputs, beliefs, surfaces, chance, follows)
 
 
 @lean_kernel
@@ -224,8 +251,12 @@ def _fill_bias(bias: Floats, standing_bias: Floats, surfaces: Ints, hidden: Floa
 
 @lean_kernel
 def _normalise(
-    score: Floats, beliefs: Beliefs, surfaces: Ints, chance: Floats, follows: Floats
+    score: Floats, inputs: Floats, beliefs: Beliefs, surfaces: Ints, chance: Floats, follows: Floats
 ) -> None:
+    """The network only corrects the first look's odds, so where it knows nothing they stand."""
+    for i in range(BLOCK):
+        score[_CANDIDATE_OUT, i] += PER_ROUGH_LOG * inputs[_LOG_CHANCE, i]
+        score[_UNLISTED_OUT, i] += PER_ROUGH_LOG * inputs[_UNLISTED, i]
     for n, s in enumerate(surfaces):
         first, total = n * CANDIDATES, _ONE
         for c in range(CANDIDATES):

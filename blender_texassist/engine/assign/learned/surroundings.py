@@ -46,15 +46,10 @@ def gather_surroundings(descriptors: Descriptors, peers: Peers) -> Surroundings:
     )
 
 
-def alike_groups(descriptors: Descriptors, peers: Peers) -> dict[str, Ints]:
-    """The groups that form where the pair score is sure: among contacts, and among peers."""
-    count = len(descriptors.area)
+def alike_contacts(descriptors: Descriptors, peers: Peers) -> Ints:
+    """The groups that form over contacts whose pair score is sure."""
     a, slot = np.nonzero(_chance(peers.contact_score) > 0.8)
-    b, rank = np.nonzero(peers.score[:, :3] > 2.0)
-    return {
-        "alike_contacts": components(count, a, descriptors.contacts.other[a, slot]),
-        "alike_peers": components(count, b, peers.other[b, rank]),
-    }
+    return components(len(descriptors.area), a, descriptors.contacts.other[a, slot])
 
 
 def _chance(log_odds: Floats) -> Floats:

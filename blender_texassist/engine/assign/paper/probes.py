@@ -9,12 +9,12 @@ from scipy.spatial import KDTree
 from ...arrays import Bools, Floats, Ints
 from ...compiling import kernel, parallel_kernel, prange
 from ...errors import TexAssistError
-from ...geometry.boxtree import STACK_DEPTH, BoxTree, build_tree, near_segment
 from ...geometry.groups import starts
 from ...geometry.rays import CasterFactory, RayCaster
 from ...geometry.triangles import closest_point
 from ...geometry.vectors import along, corner, minus, row, scaled, store, tangent_frame
 from ...geometry.voxels import MOST_VOXELS_ACROSS, STEPS, Voxels, keys_of, voxelize
+from ...geometry.wide_tree import WideTree, build_wide_tree, near_segment, new_scratch
 from ...progress import Progress, Steps, batches
 from ..layout import Layout, Shell
 
@@ -70,7 +70,7 @@ def sample_probes(
     position, normal = voxels.point[chosen] + inward * nudge[:, None], shell.normal[triangle]
 
     attributes = np.empty((len(chosen), len(ATTRIBUTES)), np.float32)
-    radius, tree = settings.disc_radius / layout.unit or 0.3, build_tree(shell.corners)
+    radius, tree = settings.disc_radius / layout.unit or 0.3, build_wide_tree(shell.corners)
     for progress, part in batches("Measuring probes", len(chosen), 16384):
         yield progress
         _measure_discs(shell, tree, position[part], triangle[part], radius, attributes[part])
@@ -144,7 +144,7 @@ def _edge_distance(voxels: Voxels, on_edge: Bools, chosen: Ints) -> Floats:
 
 @parallel_kernel
 def _measure_discs(
-    shell: Shell, tree: BoxTree, position: Floats, triangle: Ints, radius: float, out: Floats
+    shell: Shell, tree: WideTree, position: Floats, triangle: Ints, radius: float, out: Floats
 ) -> None:
     for task in prange((len(position) + 255) // 256):
         near = np.empty(1 << 16, np.int32)
@@ -156,7 +156,7 @@ def _measure_discs(
 
 @kernel
 def _measure_disc(
-    shell: Shell, tree: BoxTree, at: Floats, triangle: int, radius: float, near: Ints
+    shell: Shell, tree: WideTree, at: Floats, triangle: int, radius: float, near: Ints
 ) -> tuple[float, float]:
     """Anisotropy and curvature, both from where the disc's rim is nearest to the surface."""
     corners, normals, surface = shell.corners, shell.normal, shell.surface[triangle]
@@ -165,8 +165,8 @@ def _measure_disc(
     if count <= 16:
         near[:count] = np.arange(shell.start[surface], shell.start[surface + 1])
     else:
-        pending, count = np.empty(STACK_DEPTH, np.int32), 0
-        for u in near[: near_segment(tree, centre, (0.0, 0.0, 0.0), 1.5 * radius, pending, near)]:
+        scratch, count = new_scratch(), 0
+        for u in near[: near_segment(tree, centre, (0.0, 0.0, 0.0), 1.5 * radius, scratch, near)]:
             if shell.surface[u] == surface:
                 near[count], count = u, count + 1
     level, uphill = tangent_frame(normal)

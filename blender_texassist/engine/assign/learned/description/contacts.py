@@ -11,8 +11,8 @@ import numpy as np
 
 from ....arrays import Floats, Ints
 from ....compiling import inlined, lean_kernel, parallel_kernel, prange
-from ....geometry.boxtree import STACK_DEPTH, BoxTree, near_segment
 from ....geometry.vectors import Vector, corner, cross, dot, minus, normalized, row, scaled
+from ....geometry.wide_tree import Scratch, WideTree, near_segment, new_scratch
 from ....progress import Steps, batches
 from ...layout import Layout, Shell
 
@@ -34,7 +34,7 @@ class Contacts(NamedTuple):
     welded: Floats  # share of the length along which the two have the very same edge
 
 
-def find_contacts(layout: Layout, tree: BoxTree) -> Steps[Contacts]:
+def find_contacts(layout: Layout, tree: WideTree) -> Steps[Contacts]:
     other = np.repeat(np.arange(layout.count, dtype=np.int32)[:, None], CONTACTS, axis=1)
     values = np.zeros((5, layout.count, CONTACTS), np.float32)
     for progress, part in batches("Finding neighbours", layout.count, 8192):
@@ -44,30 +44,39 @@ def find_contacts(layout: Layout, tree: BoxTree) -> Steps[Contacts]:
 
 
 @parallel_kernel
-def _find(shell: Shell, tree: BoxTree, first: int, end: int, other: Ints, values: Floats) -> None:
+def _find(shell: Shell, tree: WideTree, first: int, end: int, other: Ints, values: Floats) -> None:
     for task in prange((end - first - 1) // _SURFACES_PER_TASK + 1):
         begin = first + task * _SURFACES_PER_TASK
-        scratch = (
-            np.empty(STACK_DEPTH, np.int32),
+        lists = (
             np.empty(_MOST_NEAR_AN_EDGE, np.int32),
             np.empty(_MOST_TOUCHED, np.int32),
             np.empty((_MOST_TOUCHED, 5)),
         )
-        _find_some(shell, tree, begin, min(begin + _SURFACES_PER_TASK, end), other, values, scratch)
+        _find_some(
+            shell,
+            tree,
+            begin,
+            min(begin + _SURFACES_PER_TASK, end),
+            other,
+            values,
+            new_scratch(),
+            lists,
+        )
 
 
 @lean_kernel
 def _find_some(
     shell: Shell,
-    tree: BoxTree,
+    tree: WideTree,
     first: int,
     end: int,
     other: Ints,
     values: Floats,
-    scratch: tuple[Ints, Ints, Ints, Floats],
+    scratch: Scratch,
+    lists: tuple[Ints, Ints, Floats],
 ) -> None:
     corners, normals, _, border, surface, start = shell
-    pending, near, touched, sums = scratch
+    near, touched, sums = lists
     for s in range(first, end):
         count = 0
         for edge in range(3 * start[s], 3 * start[s + 1]):
@@ -77,7 +86,7 @@ def _find_some(
             a, b, normal = corner(corners, t, k), corner(corners, t, k + 1), row(normals, t)
             inward = scaled(cross(normal, minus(b, a)), 1.0 / border[t, k])
             margin = min(_MARGIN, 0.031 * border[t, k])
-            for i in range(near_segment(tree, a, minus(b, a), margin, pending, near)):
+            for i in range(near_segment(tree, a, minus(b, a), margin, scratch, near)):
                 u = near[i]
                 if surface[u] == s:
                     continue

@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 
 from ....arrays import Bools, Floats, Ints
 from ....compiling import kernel
-from ....geometry.boxtree import build_tree
 from ....geometry.tree_caster import TreeCaster
 from ....geometry.vectors import dot, row
+from ....geometry.wide_tree import build_wide_tree
 from ....progress import Progress, Steps
 from ...layout import Extent, Layout
 from ..columns import Columns, Measures, each, xyz
@@ -96,7 +96,7 @@ def log_of(values: Floats | Ints, floor: float = 0.003) -> Floats:
 def describe(layout: Layout) -> Steps[Descriptors]:
     extent, shell = layout.extent, layout.shell
     yield Progress("Finding neighbours")
-    tree = build_tree(shell.corners)
+    tree = build_wide_tree(shell.corners)
     contacts = yield from find_contacts(layout, tree)
     yield Progress("Casting rays")
     variance, axes = np.linalg.eigh(extent.spread)
