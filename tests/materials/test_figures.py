@@ -6,7 +6,8 @@ import pytest
 
 from blender_texassist import api
 from blender_texassist.engine.progress import drain
-from blender_texassist.materials.decisions import assign_to_surface
+from blender_texassist.materials.current import current_session
+from blender_texassist.materials.decisions import assign_to_surface, release
 from blender_texassist.materials.demo.buildings import build_rock_pile, build_temple
 from blender_texassist.materials.demo.making import build_demo
 from tests.building import material, shown
@@ -65,10 +66,17 @@ def test_figure_7_two_clicks_tell_outer_rocks_from_inner_ones(method, settings):
     assert np.mean([shown(obj)[0] == "Outer" for obj, _ in rocks]) > 0.9
     drain(assign_to_surface(inner[5], 0, material("Inner")))
     api.propagate()
-    # The learned method keeps 11 of these 13.
     least = 0.9 if method == "PAPER" else 0.8
     assert np.mean([shown(obj)[0] == "Outer" for obj in top]) > least
-    assert np.mean([shown(obj)[0] == "Inner" for obj in inner]) > 0.75
+    # Which rock is clicked moves this share between 70 and 100%, so several are tried.
+    shares = []
+    for clicked in inner[2::3]:
+        session = current_session()
+        release(session, session.survey.faces_in(inner))
+        drain(assign_to_surface(clicked, 0, material("Inner")))
+        api.propagate()
+        shares.append(np.mean([shown(obj)[0] == "Inner" for obj in inner]))
+    assert np.mean(shares) > 0.8
 
 
 def test_the_demo_comes_out_as_designed():
