@@ -20,7 +20,7 @@ _START = time.perf_counter()
 class Effort(NamedTuple):
     rough_steps: int = 3000
     fold_steps: int = 11_000
-    pair_steps: int = 16_000
+    pair_steps: int = 40_000
     cases: int = 900_000
     second_look_steps: int = 8000
 
