@@ -25,8 +25,12 @@ class ObjectScene(Level):
 
     @cached_property
     def weight(self) -> Floats:
-        """By triangle. A piece counts by the square root of its area, so that trims matter."""
-        return self.area / np.sqrt(np.maximum(self.surface_area, 1e-30))[self.surface]
+        """By triangle. A piece counts by the square root of its area, so that trims matter.
+
+        One whose material is -1, for unknown, does not count.
+        """
+        side = np.sqrt(np.maximum(self.surface_area, 1e-30))
+        return self.area / side[self.surface] * (self.material >= 0)
 
     @cached_property
     def selections(self) -> list[Ints]:
@@ -83,6 +87,13 @@ def load_object_scene(path: Path) -> ObjectScene:
         names, field = tuple(file["object_names"].tolist()), path.parent.name
         vertices = file["vertices"]
     return ObjectScene(path.stem, vertices, triangles, piece, material, owner, names, field)
+
+
+def material_names(path: Path) -> list[str]:
+    """What the makers of a scene called its materials."""
+    with np.load(path) as file:
+        names: list[str] = file["material_names"].tolist()
+    return names
 
 
 def scene_paths(folder: Path) -> list[Path]:

@@ -32,10 +32,10 @@ PATCHY_AT = 25
 
 
 def correct_mistakes(
-    scene: ObjectScene, mend: Callable[[int, Ints], Ints], seed: int
+    scene: ObjectScene, mend: Callable[[int, Ints], Ints], shown: Ints, seed: int
 ) -> Iterator[Ints]:
     """What is shown after each click. `mend` gets a wrong face and what is shown before."""
-    rng, shown = np.random.default_rng(seed), np.full(len(scene.material), -1)
+    rng = np.random.default_rng(seed)
     while True:
         odds = scene.weight * (shown != scene.material)
         if odds.any():
@@ -52,7 +52,7 @@ def with_stock_blender(scene: ObjectScene, seed: int) -> Iterator[Ints]:
         offered = (labels == labels[face] for labels in scene.selections)
         return np.where(max(offered, key=lambda chosen: gain @ chosen), material, shown)
 
-    return correct_mistakes(scene, mend, seed)
+    return correct_mistakes(scene, mend, np.full(len(scene.material), -1), seed)
 
 
 def with_texassist(stage: Stage, seed: int, *, gestures: bool = False) -> Iterator[Ints]:
@@ -66,15 +66,13 @@ def with_texassist(stage: Stage, seed: int, *, gestures: bool = False) -> Iterat
         api.propagate()
         return stage.shown()
 
-    return correct_mistakes(scene, mend, seed)
+    return correct_mistakes(scene, mend, stage.shown(), seed)
 
 
 def _sample_guesses(stage: Stage, count: int, rng: np.random.Generator) -> Guesses:
     scene, guesses = stage.scene, []
     for face in rng.choice(len(scene.weight), count, p=scene.weight / scene.weight.sum()):
-        owner = scene.owner[face]
-        ranked = api.rank(stage.objects[owner], int(np.searchsorted(stage.faces_of[owner], face)))
-        for material, confidence in ranked[:1]:
+        for material, confidence in stage.ranked(face)[:1]:
             guesses.append((confidence, material == stage.materials[scene.material[face]]))
     return guesses
 

@@ -3,6 +3,8 @@
 It uses only the public API, so it also drives earlier versions of the add-on.
 """
 
+from collections.abc import Sequence
+
 import bpy
 import numpy as np
 
@@ -26,10 +28,6 @@ def _material(name: str, colour: tuple[float, float, float]) -> bpy.types.Materi
     return material
 
 
-def _true_number(name: str) -> int:
-    return int(name.removeprefix("True ")) if name.startswith("True ") else -1
-
-
 def _slots_of(mesh: bpy.types.Mesh) -> Ints:
     slots = np.zeros(len(mesh.polygons), np.int32)
     if "material_index" in mesh.attributes:
@@ -47,11 +45,15 @@ def _set_slots(mesh: bpy.types.Mesh, slots: Ints) -> None:
 class Stage:
     """A new file with the scene's bare objects. The truth stays outside Blender."""
 
-    def __init__(self, scene: ObjectScene, form: str = "named") -> None:
+    def __init__(
+        self, scene: ObjectScene, form: str = "named", library: Sequence[str] = ()
+    ) -> None:
+        """`library` names the materials, which otherwise only have numbers."""
         start_empty()
-        count = int(scene.material.max()) + 1
         self.scene = scene
-        self.materials = [_material(f"True {x}", (x / 300, 0.3, 0.3)) for x in range(count)]
+        titles = library or [f"True {x}" for x in range(scene.material.max() + 1)]
+        self._numbers = {title: number for number, title in enumerate(titles)}
+        self.materials = [_material(x, (n / 300, 0.3, 0.3)) for x, n in self._numbers.items()]
         order = np.argsort(scene.owner, kind="stable")
         self.faces_of = np.split(order, np.cumsum(np.bincount(scene.owner))[:-1])
         names = ["Object" if form == "nameless" else x[:60] for x in scene.object_names]
@@ -103,11 +105,15 @@ class Stage:
         if whole:
             api.confirm(whole)
 
+    def ranked(self, triangle: int) -> list[tuple[bpy.types.Material, float]]:
+        owner = self.scene.owner[triangle]
+        return api.rank(self.objects[owner], int(np.searchsorted(self.faces_of[owner], triangle)))
+
     def shown(self) -> Ints:
         """Each triangle's material, numbered as the truth is; -1 for any other."""
         shown = np.full(len(self.scene.owner), -1)
         for obj, faces in zip(self.objects, self.faces_of, strict=True):
             if obj.material_slots:
-                in_slot = np.array([_true_number(slot.name) for slot in obj.material_slots])
+                in_slot = np.array([self._numbers.get(x.name, -1) for x in obj.material_slots])
                 shown[faces] = in_slot.take(_slots_of(obj.data), mode="clip")
         return shown

@@ -5,6 +5,7 @@ changed; examples anywhere in the visible scene count. Bad input raises TexAssis
 """
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import register
 from .blender_io.images import absolute
+from .blender_io.library.appending import append_all
+from .blender_io.library.entries import read_library
 from .blender_io.meshes.mesh_values import out_of_edit_mode, visible_meshes
 from .engine.errors import TexAssistError
 from .engine.progress import drain
@@ -31,6 +34,7 @@ from .materials import (
     propagation,
     questions,
     selection,
+    suggesting,
     suggestions,
     variants,
 )
@@ -57,6 +61,7 @@ __all__ = [
     "confirm",
     "finish",
     "fit_terrain",
+    "load_library",
     "make_placeholders",
     "next_question",
     "propagate",
@@ -66,6 +71,7 @@ __all__ = [
     "remove_stretch",
     "replace_material",
     "save_style",
+    "suggest",
     "surface_distance",
     "transfer",
 ]
@@ -112,6 +118,32 @@ def transfer(source: FilePath | Iterable[FilePath], objects: Objects = None) -> 
     """As propagate(), with the examples of one or more scene files or style files as well."""
     paths = [source] if isinstance(source, str | os.PathLike) else source
     return drain(propagation.transfer([Path(path) for path in paths], _listed(objects)))
+
+
+@_call()
+def load_library(path: FilePath, *, problems: list[str] | None = None) -> list[bpy.types.Material]:
+    """The materials of a .blend, or of a folder of such files or of texture sets.
+
+    Each is made once, and a saved file keeps only those that are used. What cannot be read is
+    left out, with a line in `problems` or else on standard error.
+    """
+    found = [] if problems is None else problems
+    materials = append_all(drain(read_library(absolute(path), found)), found)
+    if not materials:
+        raise TexAssistError(f"No material of {path} can be read. {found[-1]}")
+    for problem in found if problems is None else ():
+        print(f"TexAssist: {problem}", file=sys.stderr)
+    return list(dict.fromkeys(materials.values()))
+
+
+@_call()
+def suggest(materials: Iterable[bpy.types.Material], objects: Objects = None) -> Report:
+    """As propagate(), but it needs no example: these materials may be guessed by their kind."""
+    listed = [materials] if isinstance(materials, bpy.types.Material | str) else list(materials)
+    for item in listed:
+        if not isinstance(item, bpy.types.Material):
+            raise TexAssistError(f"Expected Blender materials, and got {item!r}.")
+    return drain(suggesting.suggest(listed, _listed(objects)))
 
 
 @_call()

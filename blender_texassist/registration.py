@@ -11,6 +11,8 @@ from . import cli, operators, panels, properties
 from .engine import kernel_cache
 from .layers.effect import StackEffect
 from .layers.watcher import watcher as field_watcher
+from .materials.library.previews import forget_previews
+from .materials.live.library_watcher import watcher as library_watcher
 from .materials.live.watcher import watcher as ranking_watcher
 from .runtime import kernels, scheduler
 from .stand_ins import effects
@@ -19,7 +21,7 @@ from .stretch.watcher import watcher as preview_watcher
 
 _PARTS = (properties, operators, panels)
 EFFECTS = (StackEffect(), OffsetEffect())
-WATCHERS = (ranking_watcher, preview_watcher, field_watcher)
+WATCHERS = (ranking_watcher, preview_watcher, field_watcher, library_watcher)
 _commands: list[Any] = []
 
 
@@ -54,5 +56,6 @@ def unregister() -> None:
     bpy.utils.unregister_cli_command(_commands.pop())
     scheduler.unregister()
     kernels.stop_compiling()
+    forget_previews()
     for part in reversed(_PARTS):
         part.unregister()

@@ -16,7 +16,7 @@ BLOCKOUTS = "blockouts"
 _BOTTOM, _TOP = 0, 1  # pieces of a prism
 
 
-def _prism(sides: int) -> tuple[Floats, Ints]:
+def prism(sides: int) -> tuple[Floats, Ints]:
     """Corners (T, 3, 3) of a unit prism that stands on Z = 0, and each triangle's piece."""
     angle = 2.0 * np.pi * (np.arange(sides) + 0.5) / sides
     low = np.column_stack([np.cos(angle), np.sin(angle), np.zeros(sides)]) * np.sqrt(0.5)
@@ -62,7 +62,7 @@ def generate_blockout(number: int, rng: np.random.Generator) -> ObjectScene:
     has_top = rng.random(kinds) < (0.25 if count > 12 else 0.75)
     top = np.where(has_top, kinds + rng.integers(2, size=kinds), material)
     bottom = np.choose(rng.choice(3, kinds, p=(0.45, 0.45, 0.1)), [material, top, kinds + 2])
-    corners, pieces = zip(*map(_prism, sides), strict=True)
+    corners, pieces = zip(*map(prism, sides), strict=True)
     owner = np.repeat(np.arange(count), list(map(len, pieces)))
     piece = np.concatenate(pieces)
     points = np.concatenate(corners) * size[owner, None] + place[owner, None]

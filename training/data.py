@@ -46,7 +46,7 @@ def family(name: str) -> str:
     return next((stem for stem in _REMAKES if name.startswith(stem)), name)
 
 
-def _lay_out(level: Level, *, bare: bool) -> Layout:
+def lay_out_level(level: Level, *, bare: bool) -> Layout:
     count = len(level.triangles)
     given = np.full(count, -1) if bare else level.surface
     soup = Soup(level.corners, np.arange(count), np.zeros(count, np.int32), given)
@@ -107,7 +107,7 @@ def _cut_pair(level: Level, models: Ints | None, rng: np.random.Generator) -> li
             cut = cut_out(level, level.surface, int(np.exp(rng.uniform(1.8, 6.5))), rng)
         else:
             cut = cut_out(level, models, int(rng.integers(1, 5)), rng)
-        layouts.append(layout := _lay_out(cut, bare=bare))
+        layouts.append(layout := lay_out_level(cut, bare=bare))
         if layout.count < 6:
             return []
         layout = layout.with_unit(shared_unit(layout, layouts[0]))
@@ -136,7 +136,7 @@ def _kit_as_scene(kit: Level, models: Ints) -> ObjectScene:
 
 
 def level_samples(level: Level, field: str, rng: np.random.Generator) -> list[Sample]:
-    layout, bare = _lay_out(level, bare=False), _lay_out(level, bare=True)
+    layout, bare = lay_out_level(level, bare=False), lay_out_level(level, bare=True)
     rescaled = _rescaled(layout if rng.random() < 0.5 else bare, rng)
     odd = _sample(level, rescaled, field, "rescaled")
     if field == KITS or rng.random() < 0.4:
@@ -152,7 +152,7 @@ def level_samples(level: Level, field: str, rng: np.random.Generator) -> list[Sa
 
 
 def scene_samples(scene: ObjectScene, rng: np.random.Generator) -> list[Sample]:
-    layout = _lay_out(scene, bare=True)
+    layout = lay_out_level(scene, bare=True)
     named, cues = _sample(scene, layout, scene.field, "named"), layout.cues
     samples = [
         named,
@@ -162,7 +162,7 @@ def scene_samples(scene: ObjectScene, rng: np.random.Generator) -> list[Sample]:
     ]
     for _ in range(_CUTS.get(scene.field, 2)):
         cut = some_objects(scene, rng)
-        layout = _lay_out(cut, bare=True)
+        layout = lay_out_level(cut, bare=True)
         if layout.count < 20 or np.ptp(cut.material) == 0:
             continue
         layout = _rescaled(layout, rng) if rng.random() < 0.6 else layout
@@ -177,7 +177,7 @@ def blockout_samples(count: int, rng: np.random.Generator) -> list[Sample]:
     samples = []
     for scene in (generate_blockout(number, rng) for number in range(count)):
         if np.ptp(scene.material):
-            layout = _lay_out(scene, bare=True)
+            layout = lay_out_level(scene, bare=True)
             named = replace(_sample(scene, layout, scene.field, "named"), is_whole=False)
             has_colours = rng.random() < 0.15
             samples.append(_with_placeholders(named, layout.cues, rng) if has_colours else named)

@@ -61,7 +61,7 @@ def is_placeholder(material: bpy.types.Material) -> bool:
 
 def _is_untouched_default(material: bpy.types.Material) -> bool:
     # Not "Material.001": that is what New gives, and an artist who made one means to use it.
-    if material.name != "Material" or _value(material.diffuse_color) != _GREY:
+    if material.name != "Material" or not has_stock_colour(material):
         return False
     if material.metallic or _value(material.roughness) not in {0.4, 0.5}:
         return False
@@ -82,6 +82,11 @@ def is_flat_colour(material: bpy.types.Material) -> bool:
         return True
     # Importers leave nodes that lead nowhere, and FBX's adds a Normal Map with no image.
     return all(link.from_node.type.startswith(("BSDF_", "NORMAL_MAP")) for link in tree.links)
+
+
+def has_stock_colour(material: bpy.types.Material) -> bool:
+    """Say whether the colour that Solid shading shows is still Blender's grey."""
+    return _value(material.diffuse_color) == _GREY
 
 
 def base_colour(material: bpy.types.Material) -> tuple[float, ...]:

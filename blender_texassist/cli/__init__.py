@@ -9,12 +9,13 @@ import sys
 from collections.abc import Sequence
 
 from ..engine.errors import TexAssistError
-from . import demo, propagate, spread, stretch, style, terrain, transfer
+from . import demo, propagate, spread, stretch, style, suggest, terrain, transfer
 
 _COMMANDS = {
     "demo": demo,
     "transfer": transfer,
     "propagate": propagate,
+    "suggest": suggest,
     "style": style,
     "terrain": terrain,
     "spread": spread,

@@ -140,5 +140,6 @@ def clear_guesses(objects: Objects) -> int:
     prune_ledger(survey)
     if objects is None:
         settings.sources.clear()
+        settings.suggested.clear()
     session.last_changed = np.zeros_like(cleared)
     return int(np.count_nonzero(cleared))

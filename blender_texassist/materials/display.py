@@ -32,6 +32,7 @@ class Display:
     picked_amid: frozenset[int] = frozenset()  # the selection then; another one ends the pick
     hovered: tuple[int, int] | None = None
     held_extent: str = ""  # what modifier keys make a click take, in place of the setting
+    chosen_entry: str = ""  # the key of the library's entry that the Assign tool was given
     tool_in_use: bool = False  # the pointer has moved with the Assign tool
     probes: tuple[Floats, Floats] | None = None  # world positions and attributes
 

@@ -35,6 +35,7 @@ def finish(objects: Objects) -> int:
         settings.live = False
         settings.overlay = False
         settings.sources.clear()
+        settings.suggested.clear()
     forget_sessions()
     return int(np.count_nonzero(confirmed))
 

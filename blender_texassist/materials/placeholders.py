@@ -33,5 +33,8 @@ def make_placeholders(objects: Objects) -> list[bpy.types.Material]:
 
 def _is_open(material: bpy.types.Material) -> bool:
     """Say whether a material is plain, and nothing marks it as more than an import's colour."""
-    is_marked = material.library or material.asset_data or material.texassist.role != "NORMAL"
+    marks = material.texassist
+    is_marked = (
+        material.library or material.asset_data or marks.library_key or marks.role != "NORMAL"
+    )
     return not is_marked and is_flat_colour(material)

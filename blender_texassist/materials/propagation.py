@@ -14,6 +14,7 @@ from ..engine.progress import Steps
 from .current import current_session
 from .faces.mesh_writer import BLANK
 from .faces.writing import meshes_of, prune_ledger, set_flag, write_faces
+from .first_pass import suggested_materials
 from .options import Options, options_of
 from .report import Report
 from .session import Session, Solution
@@ -22,7 +23,7 @@ from .uv_making import update_uvs
 
 Objects = Sequence[bpy.types.Object] | None
 
-_NO_EXAMPLES = "There are no examples. Give a material to a few faces first."
+_NO_EXAMPLES = "There are no examples. Give a material to a few faces first, or use Suggest."
 
 
 def analyze(objects: Objects) -> Steps[int]:
@@ -30,7 +31,7 @@ def analyze(objects: Objects) -> Steps[int]:
     session = current_session()
     options = options_of(bpy.context.scene)
     yield from session.read(options)
-    _scope(session, objects)
+    faces_in_scope(session, objects)
     analysis = yield from session.analyse(options)
     return analysis.layout.count
 
@@ -46,7 +47,7 @@ def transfer(sources: Sequence[Path], objects: Objects) -> Steps[Report]:
     return report
 
 
-def _scope(session: Session, objects: Objects) -> Bools:
+def faces_in_scope(session: Session, objects: Objects) -> Bools:
     scope = session.survey.faces_in(objects)
     if not scope.any():
         raise TexAssistError("There are no meshes with faces among the visible objects in scope.")
@@ -56,8 +57,9 @@ def _scope(session: Session, objects: Objects) -> Bools:
 def _propagate(objects: Objects, options: Options) -> Steps[Report]:
     session = current_session()
     yield from session.read(options)
-    scope = _scope(session, objects)
-    if not options.sources and all(map(session.survey.codes.is_blank, session.survey.own_codes())):
+    scope = faces_in_scope(session, objects)
+    is_bare = all(map(session.survey.codes.is_blank, session.survey.own_codes()))
+    if is_bare and not options.sources and not suggested_materials():
         raise TexAssistError(_NO_EXAMPLES)  # said before the analysis, which may be long
     yield from session.analyse(options)
     solution = yield from session.solve(options)

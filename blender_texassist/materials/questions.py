@@ -37,7 +37,7 @@ def next_question(objects: Objects, *, skipping: bool = False) -> Steps[Question
             asked.clear()
         at_stake[list(asked)] = 0.0
     surface = int(np.argmax(at_stake))
-    if solution.ranking is not None:
+    if solution.is_taught:
         sure = faces.area * is_open * solution.choice.confidence[faces.face]
         doubt = 1.0 - np.bincount(faces.surface, sure, len(seen)) / np.maximum(open_area, 1e-300)
         surface = solution.ranker.question(at_stake, np.maximum(doubt, 1e-6))

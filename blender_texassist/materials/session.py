@@ -10,11 +10,13 @@ from ..engine.arrays import Bools, Ints
 from ..engine.assign.analysis import Analysis, analyse
 from ..engine.assign.face_tables import look_up
 from ..engine.assign.faces import Choice, choose, find_examples
+from ..engine.assign.kinds.first_pass import blend
 from ..engine.assign.ranking import Examples, Ranker, Ranking, SourceExamples
 from ..engine.progress import Progress, Steps
 from .faces.palette import Palette, make_palette
 from .faces.survey import Survey
 from .faces.swaps import Standing, interpret_swaps
+from .first_pass import Kinds, suggested_materials
 from .options import Options
 from .transfer.source_scenes import SourceScene, load_sources
 from .uvs.scene_uvs import SceneUvs
@@ -29,7 +31,8 @@ class Solution:
     label: Ints  # of the examples, else -1
     target: Bools  # a guess or without material, and free to be changed
     choice: Choice
-    ranking: Ranking | None  # None where there are no examples
+    ranking: Ranking | None  # None where there is nothing to guess
+    is_taught: bool  # the ranker has had examples, and so can be asked about this ranking
     ranker: Ranker
     unwanted: dict[frozenset[int], Bools]  # the faces that these labels were rejected for
     borrowed_densities: dict[int, float]  # by label: UV units a metre in the sources
@@ -49,6 +52,7 @@ class Session:
         self.asked_surfaces: set[int] = set()  # by Next Question, since the last analysis
         self._analysis: tuple[tuple[int, int], Analysis] | None = None
         self._ranked: tuple[Any, Ranking] | None = None
+        self._kinds: Kinds | None = None
         self._scene_uvs: SceneUvs | None = None
         self._sources: list[SourceScene] = []
         self._studied_sources: list[_StudiedSource] = []
@@ -59,6 +63,12 @@ class Session:
         if self._analysis is None or self._analysis[0] != self.survey.version:
             return None
         return self._analysis[1]
+
+    def kinds(self) -> Kinds:
+        assert self.analysis is not None
+        if self._kinds is None or self._kinds.analysis is not self.analysis:
+            self._kinds = Kinds(self.analysis)
+        return self._kinds
 
     def scene_uvs(self) -> SceneUvs:
         if (
@@ -100,7 +110,10 @@ class Session:
         analysis = self.analysis
         assert analysis is not None
         borrowed = [list(map(survey.codes.of, x.materials())) for x, _ in self._studied_sources]
-        palette = make_palette(survey.codes, {*survey.own_codes(), *chain(*borrowed)})
+        suggested = suggested_materials()
+        by_kind = list(map(survey.codes.of, suggested))
+        first_pass = (yield from self.kinds().rank(survey, suggested)) if suggested else None
+        palette = make_palette(survey.codes, {*survey.own_codes(), *chain(*borrowed), *by_kind})
         standing = interpret_swaps(survey, analysis.faces)
         unwanted = self._unwanted(palette)
         label = survey.labels(palette, standing.guess)
@@ -113,6 +126,9 @@ class Session:
         sources = [source.examples(description, labels) for source, description, labels in labelled]
         ranker = analysis.ranker(options.matching)
         ranking = yield from self._rank(ranker, examples, len(palette.code), sources)
+        is_taught = ranking is not None
+        if first_pass is not None:
+            ranking = blend(first_pass, palette.label[by_kind], ranking, examples)
 
         count = len(label)
         densities = dict[int, float]()
@@ -135,7 +151,16 @@ class Session:
         target = standing.guess | look_up(palette.blank, survey.code)
         target &= ~survey.locked & ~standing.held
         self.solution = Solution(
-            palette, standing, label, target, choice, ranking, ranker, unwanted, densities
+            palette,
+            standing,
+            label,
+            target,
+            choice,
+            ranking,
+            is_taught,
+            ranker,
+            unwanted,
+            densities,
         )
         self.revision += 1
         return self.solution

@@ -5,6 +5,7 @@ import numpy as np
 
 from ..engine.progress import Steps
 from .current import current_session
+from .library.offers import prepare_offers, with_offers
 from .options import options_of
 from .session import Session, Solution
 
@@ -21,7 +22,10 @@ def solve_now(changed: set[int] | None = None) -> Steps[tuple[Session, Solution]
 
 def rank(obj: bpy.types.Object, face: int) -> Steps[Ranked]:
     session, solution = yield from solve_now()
-    return ranked_materials(session, solution, session.survey.face_number(obj, face))
+    face = session.survey.face_number(obj, face)
+    yield from prepare_offers(session)
+    listed = with_offers(session, face, ranked_materials(session, solution, face))
+    return [(x, confidence) for x, confidence in listed if isinstance(x, bpy.types.Material)]
 
 
 def ranked_materials(session: Session, solution: Solution, face: int) -> Ranked:
@@ -34,7 +38,7 @@ def ranked_materials(session: Session, solution: Solution, face: int) -> Ranked:
         ranking.material[surface].tolist(), ranking.confidence[surface].tolist(), strict=True
     )
     chance = {label: confidence for label, confidence in listed if label >= 0}
-    if chance:
+    if chance and solution.is_taught:
         # The rest share what is left, each less than the last that was listed.
         scores = solution.ranker.scores(surface)
         rest = [

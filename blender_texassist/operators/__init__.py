@@ -4,13 +4,14 @@ import bpy
 
 from . import stretch
 from .layers import spread, stack
-from .materials import assign_tool, finding, pointer, scene_wide, verdicts
+from .materials import assign_tool, finding, library, pointer, scene_wide, verdicts
 
+_MATERIALS = pointer, scene_wide, verdicts, finding, library, assign_tool
 _CLASSES = [
     value
-    for module in (pointer, scene_wide, verdicts, finding, assign_tool, stack, spread, stretch)
+    for module in (*_MATERIALS, stack, spread, stretch)
     for name, value in vars(module).items()
-    if name.startswith("TEXASSIST_OT_")
+    if name.startswith("TEXASSIST_OT_") and value.__module__ == module.__name__
 ]
 _register, _unregister = bpy.utils.register_classes_factory(_CLASSES)
 

@@ -24,7 +24,7 @@ def _length(name: str, description: str) -> Any:
 
 
 class BorrowedMaterial(bpy.types.PropertyGroup):
-    """A material from a source. `name` says which, whatever the artist has made of it."""
+    """A material of a source or a library. `name` says which, whatever has been made of it."""
 
     material: PointerProperty(type=bpy.types.Material)
 
@@ -66,6 +66,13 @@ class OnScene:
         name="Collection", type=bpy.types.Collection, update=on_setting_changed
     )
     sources: CollectionProperty(type=SourceFile)
+    library: StringProperty(
+        name="Library",
+        description="A folder of texture sets or .blend files, besides Blender's asset libraries",
+        subtype="DIR_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
+    suggested: CollectionProperty(type=BorrowedMaterial)
     threshold: FloatProperty(
         name="Least Confidence",
         description="A face whose best material is less certain than this stays unassigned",
@@ -181,6 +188,8 @@ class OnMaterial:
         ),
         update=on_setting_changed,
     )
+    library_key: StringProperty(description="The entry of a library that it was appended from")
+    tags: StringProperty(description="The tags that it had there, one a line")
     tile_size: FloatProperty(
         name="Tile Size",
         description="The width that its image covers on new UVs, where no example has UVs to go by",

@@ -17,6 +17,7 @@ import pytest
 from blender_texassist.blender_io.files.scene_files import open_file, save_file
 from blender_texassist.cli.batch.plan import plan_jobs
 from tests.building import HOUSE, box, give, house, material, new_file, save, shown, textured
+from tests.libraries import write_set
 
 COMMAND = [sys.executable, "-m", "blender_texassist"]
 PATHS = {"PYTHONPATH": str(Path(__file__).parents[2])}
@@ -276,3 +277,19 @@ def test_two_targets_with_one_name_do_not_collide(tmp_path):
     jobs = plan_jobs([*files, files[0]], tmp_path / "out", None)
     names = [job.output.relative_to(tmp_path / "out").as_posix() for job in jobs]
     assert names == ["x/a/house.glb", "y/a/house.glb", "b/House.glb", "shed.blend"]
+
+
+def test_suggest_gives_files_a_librarys_materials_and_names_what_it_left_out(work):
+    write_set(Path("lib"), "{}_Color.png", Plaster=200, Oak=90, Glass=250)
+    write_set(Path("lib"), "Odd_{}.png", Normal=128)
+    new_file()
+    box("Wall", size=(5, 0.2, 3)), give(box("Beam", (0, 3, 0)), range(6), "Timber")
+    save(Path("bare.blend").absolute())
+    result = texassist("suggest", "bare.blend", "--library", "lib", "--output", "out", "--replace")
+    assert result.returncode == 0, result.stderr
+    assert result.stderr.count('"Odd"') == 1
+    open_file(Path("out/bare.blend").absolute())
+    assert [shown(x)[0] for x in bpy.data.objects] == ["Oak", "Plaster"]
+    assert "Glass" not in bpy.data.materials
+    result = texassist("suggest", "bare.blend", "--library", "gone", "--output", "other")
+    assert (result.returncode, "gone does not exist" in result.stderr) == (1, True)

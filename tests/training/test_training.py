@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.levels import Level
 from benchmarks.object_scenes import ObjectScene
-from blender_texassist.engine.assign.learned.model import load_weights, save_weights
+from blender_texassist.engine.assign.learned.model import load_weights, run_network, save_weights
 from tests.engine.soups import town
 from training.data import level_samples, scene_samples
 from training.play import held_out_scores
@@ -56,3 +56,14 @@ def test_a_short_training_learns_a_plain_rule(weights):
     unseen = scene_samples(made_up(9, ObjectScene), np.random.default_rng(0))[0]
     after_ten_clicks, *_ = held_out_scores(unseen, weights)
     assert after_ten_clicks > 0.95
+
+
+def test_kinds_are_learned_from_generated_houses():
+    from training.houses import generate_house
+    from training.kinds import Lessons, lessons_of, train_network
+
+    rng = np.random.default_rng(0)
+    unseen, *seen = (lessons_of(*generate_house(x, rng), rng) for x in range(6))
+    weights = train_network("one", Lessons(*map(np.concatenate, zip(*seen, strict=True))), 100)
+    guessed = run_network(weights, "one", unseen.shape).argmax(axis=1)
+    assert np.mean(guessed == unseen.kind.argmax(axis=1)) > 0.9

@@ -1,4 +1,4 @@
-"""A house of scaled cubes with Boolean windows, from an empty file to a .glb, by real clicks."""
+"""A house of scaled cubes with Boolean windows, by real clicks: to a .glb, and from a library."""
 
 import bpy
 import numpy as np
@@ -129,3 +129,24 @@ def a_house_from_an_empty_file():
     assert _seen(grid) == in_viewport
     for obj in filter(_is_solid, bpy.context.scene.objects):
         assert np.allclose(repeats(obj), 0.5, atol=0.01), obj.name
+
+
+def a_house_from_a_library():
+    yield from new_file()
+    _build()
+    (library := FOLDER / "library").mkdir(exist_ok=True)
+    for name, colour in COLOURS.items():
+        image = picture(name, np.full((8, 8, 3), colour) ** 0.5)
+        image.save(filepath=str(library / f"{name}_Color.png"))
+        bpy.data.images.remove(image)
+    look((1.5, 0, 1), EYE)
+    bpy.context.scene.texassist.library = str(library)
+    with in_view():
+        bpy.ops.wm.tool_set_by_id(name="texassist.assign")
+    yield from move_to((0, -7, 0))
+    yield from button("suggest")
+    assert _seen([(0, -7, 0), (0, -3, 1)]) == ["Grass", "Brick"]
+    assert "Stone" not in bpy.data.materials
+    yield from press("PAGE_DOWN")
+    yield from _click("FOUR", (0, -3, 1), ctrl=True)
+    assert _seen([(0, -3, 1)]) == ["Stone"]

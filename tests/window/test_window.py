@@ -25,6 +25,7 @@ SCRIPTS = (
     "the_stretch_preview_follows_a_pose_and_a_bake_can_be_stopped",
     "eevee_renders_as_cycles_does",
     "a_house_from_an_empty_file",
+    "a_house_from_a_library",
     "a_whole_job",
 )
 pytestmark = needs_blender

@@ -1,4 +1,4 @@
-"""The options that `transfer` and `propagate` share."""
+"""The options that `transfer`, `propagate` and `suggest` share."""
 
 import argparse
 from collections.abc import Sequence
@@ -41,12 +41,17 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run_batch_command(
-    options: argparse.Namespace, sources: Sequence[Path] = (), *, replace: bool = False
+    options: argparse.Namespace,
+    sources: Sequence[Path] = (),
+    *,
+    library: Path | None = None,
+    replace: bool = False,
 ) -> int:
     """Run the batch, and return the exit status. Only its workers load Blender."""
     batch = Batch(
         output=options.output,
         sources=tuple(sources),
+        library=library,
         replace=replace,
         format=options.format,
         method=options.method,

@@ -27,6 +27,7 @@ from .reports import NOT_OURS, Result, read_report, with_side_files, write_repor
 class Batch:
     output: Path
     sources: tuple[Path, ...] = ()
+    library: Path | None = None
     replace: bool = False
     format: str | None = None
     method: str | None = None
@@ -58,6 +59,7 @@ def run_batch(batch: Batch, files: Sequence[Path]) -> bool:
     inputs = FileSet(input_files)
     settled = {job: result for job in jobs if (result := _without_opening(batch, job, inputs))}
     failed = 0
+    told: set[str] = set()
 
     def results() -> Iterator[tuple[Job, Result]]:
         yield from settled.items()
@@ -72,6 +74,9 @@ def run_batch(batch: Batch, files: Sequence[Path]) -> bool:
         line = (
             f"[{number}/{len(jobs)}] {job.input.name}: {result.get('error') or result['summary']}"
         )
+        for problem in (x for x in result.get("library_problems", ()) if x not in told):
+            told.add(problem)
+            print(f"texassist: {problem}", file=sys.stderr)
         print(line, file=sys.stderr if "error" in result else sys.stdout, flush=True)
     outcome = "would be done" if batch.dry_run else f"done, in {batch.output}"
     print(f"{len(jobs) - failed} of {len(jobs)} files {outcome}")

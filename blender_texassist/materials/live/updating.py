@@ -10,6 +10,7 @@ from ...engine.progress import Steps, drain
 from ...runtime.state import state
 from ..current import current_session, existing_session
 from ..faces.mesh_state import MeshState
+from ..library.offers import prepare_offers
 from ..options import objects_in_scope, options_of
 from ..propagation import write_guesses
 from ..session import Session
@@ -44,6 +45,8 @@ def update(
     yield from session.analyse(options)
     if drop is not None:
         redirect_drop(session, *drop)
+    if not bpy.app.background:
+        yield from prepare_offers(session)
     solution = yield from session.solve(options)
     if is_live:
         write_guesses(session, solution, session.survey.faces_in(objects_in_scope(bpy.context)))

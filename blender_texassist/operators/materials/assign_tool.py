@@ -10,14 +10,16 @@ from ...blender_io.material_content import node_tree
 from ...engine.arrays import Bools
 from ...engine.errors import TexAssistError
 from ...engine.progress import Steps, drain
+from ...materials import swatches
 from ...materials.current import solved_session
 from ...materials.display import ASSIGN_TOOL, Display
+from ...materials.library.choices import material_of
 from ...materials.live.changes import Changes
 from ...materials.live.watcher import on_setting_changed
-from ...materials.swatches import KEYS, first_of_page, neighbour, swatches
 from ...runtime.state import state, suppress_updates
 from ...runtime.windows import redraw
 from .base import MaterialsOperator
+from .library import TEXASSIST_OT_search_material
 
 if TYPE_CHECKING:
     from ...materials.session import Session
@@ -105,7 +107,8 @@ class TEXASSIST_OT_touch(MaterialsOperator):
             decisions.confirm(session, faces)
         elif self.action == "REJECT":
             decisions.reject(session, faces)
-        elif settings.material is not None:
+        elif (choice := swatches.chosen()) is not None:
+            settings.material = material_of(choice)
             decisions.give(session, faces, settings.material)
         else:
             return "Choose a material with a number key, or make one in the tool's header"
@@ -190,14 +193,13 @@ class TEXASSIST_OT_choose_swatch(bpy.types.Operator):
     step: IntProperty(description="Go so many places on instead", options={"SKIP_SAVE"})
     pages: IntProperty(description="Go so many pages on instead", options={"SKIP_SAVE"})
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        settings = context.scene.texassist
+    def execute(self, _context: bpy.types.Context) -> set[str]:
         if self.step:
-            settings.material = neighbour(settings.material, self.step)
+            swatches.go_on(self.step)
         elif self.pages:
-            settings.material = first_of_page(settings.material, self.pages)
-        elif self.place < len(shown := swatches(settings.material)):
-            settings.material = shown[self.place]
+            swatches.turn_page(self.pages)
+        else:
+            swatches.press_key(self.place)
         redraw()
         return {"FINISHED"}
 
@@ -233,11 +235,15 @@ class AssignTool(bpy.types.WorkSpaceTool):
         ),
         _touch("LEFTMOUSE", "ASSIGN"),
         *(_touch("LEFTMOUSE", "ASSIGN", shift=x, ctrl=y, alt=z) for x, y, z in _HELD_EXTENTS),
-        *(_key(TEXASSIST_OT_choose_swatch, key, place=place) for place, key in enumerate(KEYS)),
+        *(
+            _key(TEXASSIST_OT_choose_swatch, key, place=place)
+            for place, key in enumerate(swatches.KEYS)
+        ),
         _key(TEXASSIST_OT_choose_swatch, "LEFT_BRACKET", step=-1),
         _key(TEXASSIST_OT_choose_swatch, "RIGHT_BRACKET", step=1),
         _key(TEXASSIST_OT_choose_swatch, "PAGE_UP", pages=-1),
         _key(TEXASSIST_OT_choose_swatch, "PAGE_DOWN", pages=1),
+        _key(TEXASSIST_OT_search_material, "F", for_tool=True),
         _touch("E", "PICK"),
         _touch("C", "CONFIRM"),
         _touch("D", "REJECT"),
@@ -250,6 +256,7 @@ class AssignTool(bpy.types.WorkSpaceTool):
         context: bpy.types.Context, layout: bpy.types.UILayout, _tool: object
     ) -> None:
         layout.template_ID(context.scene.texassist, "material", new="texassist.new_material")
+        layout.operator("texassist.search_material", text="", icon="VIEWZOOM").for_tool = True
         layout.row(align=True).prop(context.scene.texassist, "extent", expand=True)
         layout.prop(context.scene.texassist, "live", toggle=True, icon="PLAY")
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, ClassVar
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import StringProperty
 
 from ...engine.arrays import Bools
 from ...engine.errors import TexAssistError
@@ -98,40 +98,12 @@ class TEXASSIST_OT_apply_material(MaterialsOperator):
     material: StringProperty(options={"HIDDEN"})
 
     def work(self) -> Steps[str]:
-        from ...blender_io.material_content import material_named
         from ...materials.decisions import give
+        from ...materials.library.choices import choice_named, material_of
         from ...materials.suggestions import solve_now
 
         session, _ = yield from solve_now()
-        material = material_named(self.material)
-        count = give(session, _chosen(session), material)
+        faces = _chosen(session)
+        material = material_of(choice_named(self.material))
+        count = give(session, faces, material)
         return f"Gave {material.name} to {counted(count, 'face')}"
-
-
-_items: list[tuple[str, str, str, int, int]] = []  # Blender keeps no copy of an enum's strings
-
-
-def _all_materials(_self: object, _context: object) -> list[tuple[str, str, str, int, int]]:
-    usable = (material for material in bpy.data.materials if not material.is_grease_pencil)
-    _items[:] = [
-        (m.name_full, m.name_full, "", bpy.types.UILayout.icon(m), i) for i, m in enumerate(usable)
-    ]
-    return _items
-
-
-class TEXASSIST_OT_search_material(bpy.types.Operator):
-    """Choose any material of the file for the selected faces or the picked surface"""
-
-    bl_idname = "texassist.search_material"
-    bl_label = "Other Material"
-    bl_property = "material"
-
-    material: EnumProperty(items=_all_materials)
-
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        context.window_manager.invoke_search_popup(self)
-        return {"INTERFACE"}
-
-    def execute(self, _context: bpy.types.Context) -> set[str]:
-        bpy.ops.texassist.apply_material("INVOKE_DEFAULT", True, material=self.material)
-        return {"FINISHED"}

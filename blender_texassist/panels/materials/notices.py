@@ -7,6 +7,7 @@ import bpy
 from ...materials.current import existing_session
 from ...materials.display import Display, Summary
 from ...materials.kernels import ASSIGN
+from ...materials.live.library_watcher import shown_catalogue
 from ...runtime.jobs import Status
 from ...runtime.state import state
 from ..tab import paragraph
@@ -26,18 +27,24 @@ def current_summary(context: bpy.types.Context) -> Summary | None:
     return state.of(Display).summary if existing_session(context.scene) else None
 
 
+def _some(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_NAMED
+    return lines[:_MOST_NAMED] + [f"And {more} more."] * (more > 0)
+
+
 def _notices(context: bpy.types.Context) -> list[Notice]:
     """The most pressing comes first."""
     notices = []
     summary = current_summary(context)
     if problem := state.of(Display).problem:
         notices.append(Notice("Live is stuck", "ERROR", [problem]))
+    if problems := shown_catalogue().problems:
+        notices.append(Notice("Part of the library is left out", "INFO", _some(problems)))
     if summary and (name := summary.lone_material):
         text = f'"{name}" covers nearly everything. Mark it, and your materials can take its place.'
         notices.append(Notice("Is that a blockout material?", "QUESTION", [text], name))
     if summary and (skipped := summary.skipped):
-        lines = [f'"{name}": {reason}.' for name, reason in skipped[:_MOST_NAMED]]
-        lines += [f"And {len(skipped) - _MOST_NAMED} more."] * (len(skipped) > _MOST_NAMED)
+        lines = _some([f'"{name}": {reason}.' for name, reason in skipped])
         headline = f"{len(skipped)} object{'s are' if skipped[1:] else ' is'} left out"
         notices.append(Notice(headline, "INFO", lines))
     if summary and summary.guessed:
@@ -48,13 +55,15 @@ def _notices(context: bpy.types.Context) -> list[Notice]:
         notices.append(Notice("Nothing is left to guess", "CHECKMARK", [text]))
     else:
         text = "Give materials to a few faces, with the Assign tool or in any other way. Then "
-        text += "press Propagate. With Live on, the scene follows every click."
+        text += "press Propagate. With Live on, the scene follows every click. "
+        text += "Or choose a library and press Suggest, which needs no example."
         notices.append(Notice("Start with a few faces", "HELP", [text]))
     return notices
 
 
 def draw_notice_line(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
-    if (progress := state.of(Status).progress.get(ASSIGN)) is not None:
+    running = state.of(Status).progress
+    if (progress := running.get(ASSIGN) or running.get(None)) is not None:
         layout.progress(factor=progress.done, text=progress.stage)
         return
     notice = _notices(context)[0]

@@ -8,6 +8,8 @@ import bpy
 from ...engine.errors import TexAssistError
 from ...materials.current import solved_session
 from ...materials.display import ASSIGN_TOOL, Display, is_assign_tool_active, material_in_focus
+from ...materials.library.choices import Choice, identifier_of, title_of
+from ...materials.library.previews import icon_of
 from ...runtime.state import state
 from ..tab import Folded, Tab, main_row
 from .notices import current_summary, draw_notice_line
@@ -50,6 +52,11 @@ class TEXASSIST_PT_main(Tab):
         collection.enabled = settings.scope == "COLLECTION"
         collection.prop(settings, "collection", text="")
         column = layout.column(align=True)
+        row = column.row(align=True)
+        row.prop(settings, "library", text="", placeholder="Library folder")
+        row.operator("texassist.reload_library", text="", icon="FILE_REFRESH")
+        column.operator("texassist.suggest", icon="ASSET_MANAGER")
+        column = layout.column(align=True)
         column.operator("texassist.make_placeholders", icon="COLOR")
         column.operator("texassist.finish", icon="CHECKMARK")
 
@@ -89,11 +96,11 @@ class TEXASSIST_PT_choices(Tab):
             row = column.split(factor=0.7, align=True) if choice.note else column
             row.operator(
                 "texassist.apply_material",
-                text=choice.material.name,
-                icon_value=self.layout.icon(choice.material),
+                text=title_of(choice.material),
+                icon_value=icon_of(choice.material),
                 depress=choice.is_shown,
                 translate=False,
-            ).material = choice.material.name_full
+            ).material = identifier_of(choice.material)
             if choice.note:
                 row.progress(factor=choice.confidence, text=choice.note)
         for place in range(len(choices), _LISTED):
@@ -101,7 +108,7 @@ class TEXASSIST_PT_choices(Tab):
 
 
 class _Choice(NamedTuple):
-    material: bpy.types.Material
+    material: Choice
     is_shown: bool
     confidence: float
     note: str
@@ -116,6 +123,7 @@ def _choices(
     session = solved_session(context.scene)
     if session is None or session.solution is None:
         return [], "Press Analyze to rank materials"
+    from ...materials.library.offers import with_offers
     from ...materials.suggestions import ranked_materials
 
     survey = session.survey
@@ -125,11 +133,12 @@ def _choices(
         return [], "A new face: press Analyze"
     survey.codes.refresh()
     choices: list[_Choice] = []
-    for material, confidence in ranked_materials(session, session.solution, face)[:_LISTED]:
+    ranked = ranked_materials(session, session.solution, face)
+    for material, confidence in with_offers(session, face, ranked)[:_LISTED]:
         note = f"{confidence:.0%}"
         if session.solution.label[face] >= 0:
             note = "" if choices else "yours"
-        is_shown = bool(survey.codes.of(material) == survey.code[face])
+        is_shown = material == survey.codes.material(int(survey.code[face]))
         choices.append(_Choice(material, is_shown, confidence, note))
     return choices, "No example matches it yet"
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...errors import TexAssistError
+from .columns import Columns
 from .description.descriptors import FEATURES
 from .description.parts import PART_FEATURES
 from .group_votes import TRUST
@@ -35,17 +36,17 @@ _TABLES = {
 }
 
 
-def save_weights(path: Path, weights: Weights) -> None:
+def save_weights(path: Path, weights: Weights, tables: Mapping[str, Columns] = _TABLES) -> None:
     """Writes the weights with the names of the columns that they were trained on."""
-    arrays: dict[str, Any] = {f"columns.{x}": columns.names for x, columns in _TABLES.items()}
+    arrays: dict[str, Any] = {f"columns.{x}": columns.names for x, columns in tables.items()}
     np.savez_compressed(path, **arrays, **weights)
 
 
-def load_weights(path: Path) -> Weights:
+def load_weights(path: Path, tables: Mapping[str, Columns] = _TABLES) -> Weights:
     """Refuses weights that were trained on other columns than the code makes."""
     with np.load(path) as file:
         weights = dict(file)
-    for table, columns in _TABLES.items():
+    for table, columns in tables.items():
         for saved, made in zip_longest(weights.pop(f"columns.{table}", ()), columns.names):
             if saved != made:
                 raise TexAssistError(

@@ -60,7 +60,7 @@ def describe_parts(descriptors: Descriptors, cues: Cues) -> Parts:
     of_object, object_box, equal_objects = _shapes(descriptors, object_of_surface)
 
     averaged = descriptors.features[:, FEATURES.at(*_AVERAGED.names)]
-    measures = _AVERAGED.split(_averager(cues.part, np.sqrt(area)) @ averaged)
+    measures = _AVERAGED.split(averager(cues.part, np.sqrt(area)) @ averaged)
     measures |= {f"part.{name}": values for name, values in of_part.items()}
     measures |= {f"object.{name}": values[owner] for name, values in of_object.items()}
     bottom, top = object_box[owner, 2], object_box[owner, 5]
@@ -86,7 +86,7 @@ def describe_parts(descriptors: Descriptors, cues: Cues) -> Parts:
     )
 
 
-def _averager(group: Ints, weight: Floats) -> csr_array:
+def averager(group: Ints, weight: Floats) -> csr_array:
     """The matrix that takes the surfaces' values to their groups' weighted means."""
     share = weight / np.bincount(group, weight)[group]
     return csr_array((share, (group, np.arange(len(group)))))
@@ -95,7 +95,7 @@ def _averager(group: Ints, weight: Floats) -> csr_array:
 def _shapes(descriptors: Descriptors, group: Ints) -> tuple[Measures, Floats, Ints]:
     """For groups of surfaces: their _SHAPE, their boxes, and a number that equal ones share."""
     surface_area, _, centres, normals, spreads, boxes = descriptors.extent
-    area, mean_of = np.bincount(group, surface_area), _averager(group, surface_area)
+    area, mean_of = np.bincount(group, surface_area), averager(group, surface_area)
     offset = centres - (mean_of @ centres)[group]
     moments = spreads + offset[:, :, None] * offset[:, None, :]
     spread = (mean_of @ moments.reshape(-1, 9)).reshape(-1, 3, 3)

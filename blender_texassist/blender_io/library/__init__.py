@@ -1,0 +1,1 @@
+"""Material libraries: .blend files of assets, and folders of texture sets."""

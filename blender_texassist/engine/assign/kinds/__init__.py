@@ -1,0 +1,1 @@
+"""Guessing with no example: what kind of stuff each part and each material is."""
