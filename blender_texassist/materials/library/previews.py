@@ -4,6 +4,8 @@ import bpy
 import bpy.utils.previews
 
 from ...blender_io.library.entries import ICON_SIDE, Asset, Entry
+from ...runtime.state import state
+from .catalogue import Catalogue
 from .choices import Choice
 
 _collections: list[bpy.utils.previews.ImagePreviewCollection] = []
@@ -29,8 +31,11 @@ def preview_of(entry: Entry) -> bpy.types.ImagePreview:
 
 
 def icon_of(choice: Choice) -> int:
-    is_entry = isinstance(choice, Entry)
-    return int(preview_of(choice).icon_id if is_entry else bpy.types.UILayout.icon(choice))
+    if not isinstance(choice, Entry) and choice.preview is None:  # rendering one takes a while
+        choice = state.of(Catalogue).entries.get(choice.texassist.library_key, choice)
+    if isinstance(choice, Entry):
+        return int(preview_of(choice).icon_id)
+    return int(bpy.types.UILayout.icon(choice))
 
 
 def forget_previews() -> None:
