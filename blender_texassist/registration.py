@@ -36,7 +36,7 @@ def register() -> None:
     for part in _PARTS:
         part.register()
     scheduler.register(WATCHERS)
-    _commands.append(bpy.utils.register_cli_command("texassist", cli.run))
+    _commands.append(bpy.utils.register_cli_command("texassist", cli.run_as_program))
     if not bpy.app.binary_path:
         atexit.unregister(_let_bpy_exit)
         atexit.register(_let_bpy_exit)

@@ -8,8 +8,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from ..engine.errors import TexAssistError
-from . import demo, propagate, spread, stretch, style, suggest, terrain, transfer
+from . import demo, propagate, spread, stretch, style, suggest, terminal, terrain, transfer
 
 _COMMANDS = {
     "demo": demo,
@@ -32,20 +31,31 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     for module in _COMMANDS.values():
         module.add_command(commands)
+    for command in commands.choices.values():
+        command.add_argument("--verbose", action="store_true", help="also show what Blender prints")
     return parser
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], *, owns_terminal: bool = False) -> int:
     try:
         options = build_parser().parse_args(arguments)
     except SystemExit as stop:  # Blender takes the exit status only as a return value
         return int(stop.code or 0)
+    if owns_terminal:
+        terminal.take_over(with_chatter=options.verbose)
     try:
         return _COMMANDS[options.command].run(options)
-    except TexAssistError as error:
-        print(f"texassist: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        terminal.warn("texassist: stopped. No result is half written.")
+        return 130
+    except Exception as error:
+        terminal.warn(f"texassist: {terminal.describe(error)}")
         return 1
 
 
+def run_as_program(arguments: Sequence[str]) -> int:
+    return run(arguments, owns_terminal=True)
+
+
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(run_as_program(sys.argv[1:]))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .. import register
 from .arguments import Commands
+from .terminal import say
 
 
 def add_command(commands: Commands) -> None:
@@ -27,5 +28,5 @@ def run(options: argparse.Namespace) -> int:
     from ..materials.demo.making import make_demo
 
     for path in make_demo(options.output, overwrite=options.overwrite):
-        print(f"Wrote {path}")
+        say(f"Wrote {path}")
     return 0

@@ -15,6 +15,7 @@ from ..engine.progress import drain
 from ..layers.bake.baking import NOT_OURS, Bake, bake_into
 from ..layers.looks import plain_material
 from .single_file import find_image, find_named, output_blend, working_on_open_file
+from .terminal import say
 
 
 def run_layers_command(
@@ -45,7 +46,7 @@ def run_layers_command(
             baked = drain(bake_into(outputs, objects, bake))
         write_scene(outputs, blend, replace=options.overwrite)
     for path in (*baked, blend):
-        print(f"Wrote {path}")
+        say(f"Wrote {path}")
 
 
 def find_material(name: str) -> bpy.types.Material:

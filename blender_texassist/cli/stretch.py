@@ -8,6 +8,7 @@ from .. import register
 from ..engine.errors import TexAssistError
 from ..engine.progress import drain
 from .arguments import Commands, add_file_command, frame_range
+from .terminal import say
 
 if TYPE_CHECKING:
     import bpy
@@ -44,9 +45,9 @@ def run(options: argparse.Namespace) -> int:
             # The machines of a farm share one .blend. If two write it at once, either will do.
             write_scene(outputs, blend, replace=True)
     if is_kept:
-        print(f"Kept {blend}. Use --overwrite if the mesh, its UVs or its materials have changed.")
+        say(f"Kept {blend}. Use --overwrite if the mesh, its UVs or its materials have changed.")
     else:
-        print(f"Wrote {blend}")
+        say(f"Wrote {blend}")
     return 0
 
 
@@ -86,4 +87,4 @@ def _bake(options: argparse.Namespace, folder: Path) -> None:
         steps = compensate_stretch(
             obj, mask, frames, rest_frame, place, source=options.file, overwrite=options.overwrite
         )
-        print(drain(steps, lambda progress: print(progress.stage, flush=True)))
+        say(drain(steps, lambda progress: say(progress.stage)))

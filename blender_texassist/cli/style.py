@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .. import register
 from .arguments import Commands
+from .terminal import say
 
 
 def add_command(commands: Commands) -> None:
@@ -24,5 +25,5 @@ def run(options: argparse.Namespace) -> int:
     from ..materials.library.styles import style_from_file
 
     style_from_file(options.source, options.output, overwrite=options.overwrite)
-    print(f"Wrote {options.output}")
+    say(f"Wrote {options.output}")
     return 0

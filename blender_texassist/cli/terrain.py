@@ -15,6 +15,7 @@ from .arguments import (
     number,
     positive,
 )
+from .terminal import say
 
 if TYPE_CHECKING:
     import bpy
@@ -75,7 +76,7 @@ def _open_scene_or_height_map(path: Path, options: argparse.Namespace) -> None:
 
     if path.suffix.lower() in height_maps.ARRAYS + height_maps.PICTURES:
         cell = height_maps.open_height_map(path, options.cell, options.z_scale)
-        print(f"A cell is {cell:g} wide.")
+        say(f"A cell is {cell:g} wide.")
     else:
         open_file(path)
 

@@ -13,6 +13,7 @@ from ..engine.errors import TexAssistError
 from ..engine.progress import Steps
 from .current import current_session
 from .faces.mesh_writer import BLANK
+from .faces.palette import make_palette
 from .faces.writing import meshes_of, prune_ledger, set_flag, write_faces
 from .first_pass import suggested_materials
 from .options import Options, options_of
@@ -45,6 +46,18 @@ def transfer(sources: Sequence[Path], objects: Objects) -> Steps[Report]:
     report = yield from _propagate(objects, options_of(bpy.context.scene, paths))
     remember_sources(load_sources(paths))
     return report
+
+
+def report_if_finished() -> Report | None:
+    """Say what a run would, if every face has a material of the artist's. It needs no analysis."""
+    survey = current_session().survey
+    survey.refresh()
+    palette = make_palette(survey.codes, np.unique(survey.code).tolist())
+    is_blank = look_up(palette.blank, survey.code)
+    if (is_blank & ~survey.locked).any() or survey.guess.any() or is_blank.all():
+        return None
+    examples = int(np.count_nonzero(survey.labels(palette, survey.guess) >= 0))
+    return Report(examples, 0, 0, 0, 0.0, skipped=survey.skipped(None))
 
 
 def faces_in_scope(session: Session, objects: Objects) -> Bools:

@@ -22,6 +22,7 @@ def start_helper(module: str, argument: str, log: Path) -> "subprocess.Popen[byt
     environment = {"PACKAGE": PACKAGE, "MODULE": module, "ARGUMENT": argument}
     environment = os.environ | {f"TEXASSIST_{name}": value for name, value in environment.items()}
     environment |= dict.fromkeys(("TMPDIR", "TEMP"), str(log.parent))  # in case it is killed
+    environment["PYTHONUNBUFFERED"] = "1"
     blender = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
     command = [sys.executable, "-P", "-c", _BOOT]
     if blender:

@@ -4,9 +4,7 @@ Compiling happens once, in a helper process that fills the cache.
 """
 
 import subprocess
-import sys
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,8 +62,7 @@ class Kernels(NamedTuple):
 
     def _marker(self) -> Path:
         """Return the file whose presence says that the cache is complete."""
-        name = f"{self.name}-{sys.implementation.cache_tag}-numba-{version('numba')}"
-        return kernel_cache.folder() / name
+        return kernel_cache.folder() / f"{self.name}.complete"
 
 
 def main(argument: str) -> None:

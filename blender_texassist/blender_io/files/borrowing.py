@@ -1,5 +1,6 @@
 """Bringing another file's data into the open one, for a moment or for good."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +13,8 @@ from .. import stored
 from ..errors import naming_the_cause
 from ..material_content import content, image_identity, stem
 from .formats import check_readable
-from .scene_files import check_whole_blend, import_file
+from .inputs import file_of
+from .scene_files import check_not_newer, check_whole_blend, import_file
 
 
 def _all_data() -> set[bpy.types.ID]:
@@ -91,6 +93,9 @@ def _append_main_scene(path: Path) -> tuple[bpy.types.Scene, dict[int, str]]:
         ours.scenes = theirs.scenes
         ours.objects = theirs.objects
         ours.collections = theirs.collections
+    for library in bpy.data.libraries:
+        if file_of(library) == Path(os.path.normpath(path)):
+            check_not_newer(path, library.version)
     scenes = [scene for scene in ours.scenes if scene is not None]
     if not scenes:
         raise TexAssistError(f"{path} has no scene in it, or is damaged.")

@@ -57,6 +57,7 @@ def _identity(path: Path) -> tuple[int, int] | str | None:
 class _Draft(NamedTuple):
     file: Path
     replace: bool
+    is_shared: bool = False  # other results may need the very same file
 
 
 class Outputs:
@@ -129,14 +130,13 @@ class Outputs:
             for file in sorted(x for x in folder.rglob("*") if x.is_file() and x != draft):
                 _check_room(file)
                 place = path.parent / file.relative_to(folder)
-                is_there = place.is_file() and filecmp.cmp(file, place, shallow=False)
-                if is_there:
+                if _is_there(file, place):
                     continue
                 if os.path.lexists(place) and not replace_side_file(place):
                     raise TexAssistError(
                         f"{path} needs {place.name} beside it, and another file has that name."
                     )
-                self._add(place, _Draft(file, replace_side_file(place)))
+                self._add(place, _Draft(file, replace_side_file(place), is_shared=True))
         self._add(path, _Draft(draft, replace))
 
     def write_bytes(self, path: Path, content: bytes, *, replace: bool) -> None:
@@ -150,6 +150,10 @@ class Outputs:
         """Return the checksum() that `path` will have, once its draft is in place."""
         return checksum(self._drafts[path].file)
 
+    def move_last(self, path: Path) -> None:
+        """Have a drafted file appear last, so that even after a kill it vouches for the rest."""
+        self._drafts[path] = self._drafts.pop(path)
+
     def _add(self, path: Path, draft: _Draft) -> None:
         if path in self._drafts:
             raise TexAssistError(f"Two of the results would both be {path}.")
@@ -157,8 +161,11 @@ class Outputs:
 
     def _move_into_place(self) -> None:
         """Move the drafts, in the order in which they were made. If one fails, undo the others."""
-        for path, draft in self._drafts.items():
-            self.check(path, replace=draft.replace)  # a file may have come since
+        for path, draft in list(self._drafts.items()):  # a file may have come since
+            if draft.is_shared and _is_there(draft.file, path):
+                del self._drafts[path]
+            else:
+                self.check(path, replace=draft.replace)
         set_aside = []
         with ExitStack() as undo:
             for number, (path, draft) in enumerate(self._drafts.items(), 1):
@@ -174,6 +181,10 @@ class Outputs:
             undo.pop_all()
         for earlier in set_aside:
             _discard(earlier)
+
+
+def _is_there(draft: Path, place: Path) -> bool:
+    return place.is_file() and filecmp.cmp(draft, place, shallow=False)
 
 
 def _hidden_name(folder: Path) -> Path:

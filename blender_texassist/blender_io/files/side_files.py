@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,23 +12,32 @@ def side_files(path: Path) -> list[Path]:
 
     Other types have none. Nor has a file that cannot be read, which its importer will report.
     """
-    readers = {".obj": _obj_libraries, ".gltf": _gltf_resources}
+    readers = {".obj": obj_libraries, ".gltf": _gltf_resources}
     if path.suffix.lower() not in readers:
         return []
     try:
-        return [path.parent / name for name in readers[path.suffix.lower()](path)]
+        return readers[path.suffix.lower()](path)
     except (OSError, ValueError, TypeError, AttributeError):
         return []
 
 
-def _obj_libraries(path: Path) -> list[str]:
-    with path.open("rb") as lines:
-        names = [line[len(b"mtllib") :] for line in lines if line.startswith(b"mtllib")]
-    return [os.fsdecode(name.strip().strip(b'"')) for name in names]
+def obj_libraries(path: Path) -> list[Path]:
+    """As Blender does, it also counts the one that is named after the file, if that exists."""
+    libraries = []
+    for line in re.findall(
+        rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*mtllib[ \t]([^\r\n]*)", path.read_bytes()
+    ):
+        text = os.fsdecode(line.strip().strip(b'"')).replace("\\", "/")
+        # A line names one file with spaces in its name, or several.
+        names = [text] if (path.parent / text).is_file() else text.split()
+        libraries += [path.parent / name for name in names]
+    if path.with_suffix(".mtl").is_file():
+        libraries.append(path.with_suffix(".mtl"))
+    return list(dict.fromkeys(libraries))
 
 
-def _gltf_resources(path: Path) -> list[str]:
+def _gltf_resources(path: Path) -> list[Path]:
     document = json.loads(path.read_bytes())
     resources = document.get("buffers", []) + document.get("images", [])
     addresses = [resource["uri"] for resource in resources if "uri" in resource]
-    return [unquote(address) for address in addresses if not address.startswith("data:")]
+    return [path.parent / unquote(x) for x in addresses if not x.startswith("data:")]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..arguments import count, share
-from .running import Batch, run_batch
+from .running import run_batch
+from .settings import Batch
 
 _FORMATS = ("blend", "glb", "gltf", "obj", "fbx", "usd", "usda", "usdc", "usdz")
 
@@ -32,6 +33,11 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
         "--contact-sheet",
         action="store_true",
         help="write before and after pictures to DIR/contact-sheet.html",
+    )
+    add(
+        "--allow-loss",
+        action="store_true",
+        help="convert to another type even if something is lost that the type could hold",
     )
     earlier = parser.add_mutually_exclusive_group()
     earlier.add_argument(
@@ -61,5 +67,7 @@ def run_batch_command(
         contact_sheet=options.contact_sheet,
         resume=options.resume,
         overwrite=options.overwrite,
+        allow_loss=options.allow_loss,
+        verbose=options.verbose,
     )
     return 0 if run_batch(batch, options.files) else 1

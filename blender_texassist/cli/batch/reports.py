@@ -13,6 +13,10 @@ NOT_OURS = "exists already, and is not from an earlier batch. Use --overwrite to
 Result = dict[str, Any]
 
 
+def failure(error: object) -> Result:
+    return {"status": "failed", "error": str(error)}
+
+
 def with_side_files(paths: Iterable[Path]) -> list[Path]:
     """List scene files together with the files that they need."""
     return [file for path in paths for file in (path, *side_files(path))]

@@ -1,12 +1,13 @@
 """Everything visible in a scene, as shapes placed in the world."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 
 from ...blender_io.meshes.attributes import faces_of
+from ...blender_io.meshes.copies import copies_to_keep
 from ...blender_io.meshes.shapes import (
     Shape,
     evaluated_mesh,
@@ -139,6 +140,18 @@ def read_placements(
         depsgraph.update()
     found.sort(key=lambda item: item[0])
     return [placement for _, placement in found], shapes
+
+
+def few_copies(
+    placements: Sequence[Placement], kinds: Sequence[Hashable], shapes: Mapping[ShapeKey, Shape]
+) -> list[int]:
+    """The numbers of the placements to analyse. Those of one kind are copies that look alike."""
+    copies: dict[tuple[ShapeKey, Hashable], list[int]] = {}
+    for number, (placement, kind) in enumerate(zip(placements, kinds, strict=True)):
+        copies.setdefault((placement.shape, kind), []).append(number)
+    triangles = [len(shapes[shape].triangles) for shape, _ in copies]
+    most = copies_to_keep(list(map(len, copies.values())), triangles)
+    return sorted(number for numbers in copies.values() for number in numbers[:most])
 
 
 def make_soup(

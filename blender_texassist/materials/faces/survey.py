@@ -3,7 +3,7 @@
 The faces of all visible mesh objects are numbered in one run, object after object.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from .mesh_state import Look, MeshState
 from .mesh_writer import MeshWriter
 from .object_names import object_paths
 from .palette import Codes, Palette, make_palette
-from .placements import Placement, ShapeKey, make_soup, placement_of, read_placements
+from .placements import Placement, ShapeKey, few_copies, make_soup, placement_of, read_placements
 from .slots_after_undo import remember_edited_slots
 from .stamps import Ledger
 
@@ -66,6 +66,7 @@ class Survey:
         self.cuts: list[Cut] = []
         self.states: dict[int, MeshState] = {}
         self.unsettled: set[int] = set()  # meshes whose stamps or slots are out of date
+        self.skips_copies = False  # where nobody will point at them; set before the first soup()
         self.geometry_version = 0
         self.cue_version = 0  # counts the changes to names and placeholders
         self._saved_names = saved_names or {}
@@ -357,10 +358,24 @@ class Survey:
                 "There are no meshes with faces among the scene's visible objects."
             )
         first_face = {uid: owner.faces.start for uid, owner in self.owners.items()}
-        soup, source = make_soup(self.placements, self.shapes, first_face)
+        chosen: Sequence[int] = range(len(self.placements))
+        if self.skips_copies:
+            chosen = few_copies(
+                self.placements, list(map(self._look_of, self.placements)), self.shapes
+            )
+        soup, source = make_soup([self.placements[x] for x in chosen], self.shapes, first_face)
         stamps = np.append(self.placeholders(), np.int32(0))
         placeholder = stamps[source[soup.face]] if stamps.any() else None
-        return replace(soup, names=self._paths, placeholder=placeholder), source
+        names = tuple(self._paths[x] for x in chosen)
+        return replace(soup, names=names, placeholder=placeholder), source
+
+    def _look_of(self, placement: Placement) -> Hashable:
+        """Equal for the placements whose faces follow the same leaders, and teach the same."""
+        if not placement.owner:
+            return None
+        mesh = self.owners[placement.owner].mesh
+        look = self.states[mesh].looks[placement.owner]
+        return mesh, look, placement.cutters, placement.owner in self._left_alone
 
     def skipped(self, objects: Iterable[bpy.types.Object] | None) -> list[tuple[str, str]]:
         """The names of the objects that cannot be given materials in full, each with the reason."""

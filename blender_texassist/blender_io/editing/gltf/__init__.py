@@ -1,0 +1,1 @@
+"""Editing .gltf and .glb."""

@@ -1,0 +1,1 @@
+"""Editing .obj and its .mtl."""

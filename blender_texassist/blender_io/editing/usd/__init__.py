@@ -1,0 +1,1 @@
+"""Editing USD. Importing these modules needs `pxr`."""
