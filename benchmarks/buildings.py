@@ -1,14 +1,10 @@
 """Transfer between model files that share materials: python -m benchmarks.buildings FOLDER
 
-Quality: one to five files are the source and the others are blank, welded, shuffled and
-without UVs. Speed: one command for all the files, against one command for each.
+One to five files are the source, and the others are blank, welded, shuffled and without UVs.
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import bpy
@@ -19,10 +15,8 @@ from blender_texassist.blender_io.files.scene_files import open_file, save_file
 from blender_texassist.blender_io.material_content import stem
 from blender_texassist.materials.faces.survey import Survey
 
-from .baseline import seconds
 from .levels import Level
 from .scenes import Blockout, empty_scene
-from .speed import report
 
 
 def as_level(path: Path, names: list[str]) -> Level:
@@ -70,51 +64,17 @@ def quality(levels: list[Level], folder: Path, methods: list[str], draws: int) -
         )
 
 
-def speed(files: list[Path], folder: Path) -> None:
-    for path in files:
-        open_file(path)
-        for mesh in bpy.data.meshes:
-            mesh.materials.clear()
-        save_file(folder / "blank" / path.name)
-
-    def transfer(target: Path, output: str, *options: str) -> None:
-        command = [
-            sys.executable,
-            "-m",
-            "blender_texassist",
-            "transfer",
-            str(files[0]),
-            str(target),
-        ]
-        subprocess.run(
-            [*command, "--output", str(folder / output), *options], check=True, capture_output=True
-        )
-
-    each = sum(seconds(partial(transfer, folder / "blank" / path.name, "each")) for path in files)
-    for jobs in ("1", "2"):
-        once = seconds(partial(transfer, folder / "blank", jobs, "--jobs", jobs))
-        report(f"{len(files)} files, --jobs {jobs}", once, each, "one start a file")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=("quality", "speed"))
     parser.add_argument("--methods", nargs="+", default=["LEARNED", "PAPER"])
     parser.add_argument("--draws", type=int, default=3, help="of sources, each with seven targets")
     options = parser.parse_args()
     files, names = sorted(options.folder.absolute().glob("*.glb")), list[str]()
     empty_scene()
     with tempfile.TemporaryDirectory() as folder:
-        if options.only != "speed":
-            quality(
-                [as_level(path, names) for path in files],
-                Path(folder),
-                options.methods,
-                options.draws,
-            )
-        if options.only != "quality":
-            speed(files, Path(folder))
+        levels = [as_level(path, names) for path in files]
+        quality(levels, Path(folder), options.methods, options.draws)
 
 
 if __name__ == "__main__":

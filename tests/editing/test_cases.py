@@ -60,6 +60,13 @@ def test_side_files_of_one_name_do_not_mix(tmp_path, source):
         check(tmp_path / f"{number}/model.obj", tmp_path / f"out/{number}.obj")
 
 
+def test_new_obj_materials_have_no_terms_that_stop_other_readers(tmp_path, source):
+    box(), save_file(tmp_path / "a.obj")
+    done(tmp_path / "a.obj", tmp_path / "out/a.obj", source)
+    terms = {line.partition(" ")[0] for line in (tmp_path / "out/a.mtl").read_text().splitlines()}
+    assert terms & {"Pr", "Pm", "aniso", "anisor"} == {"Pr", "Pm"}
+
+
 def test_a_stage_is_packed_edited_and_unpacked(tmp_path, source):
     original = random_usd(tmp_path / "in", np.random.default_rng(0))
     steps = [original, tmp_path / "a/x.usdz", tmp_path / "b/x.usdz", tmp_path / "c/x.usda"]

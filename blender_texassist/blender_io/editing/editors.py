@@ -48,7 +48,11 @@ class EditedFile:
         start_empty()
         with _reading(path):
             self._editor = editor = _editor(path, scratch)
-            materials = editor.import_materials(scratch)
+            try:
+                materials = editor.import_materials(scratch)
+            except TexAssistError as error:  # it names the specimens, which mean nothing to a user
+                cause = str(error).partition("cannot be read: ")[2]
+                raise OSError(f"Blender cannot import its materials. {cause}") from error
         self.files, self.skipped = editor.files, editor.skipped
         self.has_only_materials = bool(materials) and not editor.meshes
         self._staged = Staged(editor.meshes, materials)

@@ -136,6 +136,9 @@ def export_file(path: Path, images: Path, **options: Any) -> None:
     elif path.suffix == ".gltf":
         usual = usual | {"export_texture_dir": images.name}
     _run(operator, path, usual | options)
+    if path.suffix == ".obj" and (library := path.with_suffix(".mtl")).exists():
+        # Assimp, which many programs read with, gives up on a file that has these terms.
+        library.write_bytes(re.sub(rb"(?m)^anisor? .*\n", b"", library.read_bytes()))
 
 
 def check_whole_blend(path: Path) -> None:

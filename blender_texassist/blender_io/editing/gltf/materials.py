@@ -1,18 +1,22 @@
 """glTF materials, between a file and Blender."""
 
+import copy
 import json
 import mimetypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import bpy
 
 from ...files.scene_files import file_stem
+from ...material_content import content
 from ..companions import Companions
 from ..specimens import TRIANGLE, export_specimens, import_specimens, specimen_name
 from .document import Document, Json
+
+_MOST_KEPT = 200  # exported materials
 
 
 def texture_uses(value: Any) -> Iterator[Json]:
@@ -41,8 +45,8 @@ def import_materials(document: Document, folder: Path) -> list[bpy.types.Materia
         # Under its own name, by which the same image of a source is known.
         name = image.get("name") or Path(image.get("uri", "")[:200]).stem or f"Image_{number}"
         images.append({"name": name, "uri": f"image{number}"})
-        if content := document.image(number):
-            (folder / f"image{number}").write_bytes(content)
+        if picture := document.image(number):
+            (folder / f"image{number}").write_bytes(picture)
     (folder / "triangle.bin").write_bytes(TRIANGLE.tobytes())
     corners = {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}
     specimens = {name: document.all(name) for name in ("materials", "textures", "samplers")} | {
@@ -62,47 +66,70 @@ def import_materials(document: Document, folder: Path) -> list[bpy.types.Materia
     return import_specimens(path, count)
 
 
+class _Exported(NamedTuple):
+    document: Document
+    material: Json
+
+
+# A batch gives many files the same materials, and exporting them takes as long as guessing.
+_exported: dict[Hashable, _Exported] = {}
+
+
+def _export(materials: Sequence[bpy.types.Material], companions: Companions) -> list[_Exported]:
+    keys = [(material.name, content(material)) for material in materials]
+    if len(_exported) > _MOST_KEPT:
+        _exported.clear()
+    if missing := {k: x for k, x in zip(keys, materials, strict=True) if k not in _exported}:
+        path = companions.draft.with_name(".specimens.glb")
+        export_specimens(list(missing.values()), path, companions.own_folder)
+        theirs = Document(path)
+        path.unlink()
+        mesh_of = {x["name"]: theirs.json["meshes"][x["mesh"]] for x in theirs.all("nodes")}
+        for number, key in enumerate(missing):
+            (primitive,) = mesh_of[specimen_name(number)]["primitives"]
+            _exported[key] = _Exported(theirs, theirs.json["materials"][primitive["material"]])
+    return [_exported[key] for key in keys]
+
+
 def add_materials(
     document: Document, materials: Sequence[bpy.types.Material], companions: Companions
 ) -> None:
     """Append these, with their textures."""
-    path = companions.draft.with_name(".specimens.glb")
-    export_specimens(materials, path, companions.own_folder)
-    theirs = Document(path)
-    path.unlink()
-    first = {kind: len(document.all(kind)) for kind in ("images", "samplers", "textures")}
+    images: dict[bytes, int] = {}
 
-    is_apart = document.keeps_files_apart(companions.draft)
-    for number, image in enumerate(theirs.all("images")):
-        content = theirs.image(number) or b""
-        del image["bufferView"]
-        if is_apart:
-            suffix = mimetypes.guess_extension(image["mimeType"]) or ""
-            name = file_stem(image.get("name", "image")) + suffix
-            image["uri"] = quote(companions.add(name, content))
-        else:
-            image["bufferView"] = document.add_view(content)
-        document.append("images", image)
-    for sampler in theirs.all("samplers"):
-        document.append("samplers", sampler)
-    for texture in theirs.all("textures"):
-        if "sampler" in texture:
-            texture["sampler"] += first["samplers"]
-        for user in (
-            x for x in (texture, *texture.get("extensions", {}).values()) if "source" in x
-        ):
-            user["source"] += first["images"]
-        document.append("textures", texture)
+    def image_number(theirs: Document, number: int) -> int:
+        picture = theirs.image(number) or b""
+        if picture not in images:
+            image = {k: v for k, v in theirs.json["images"][number].items() if k != "bufferView"}
+            if document.keeps_files_apart(companions.draft):
+                suffix = mimetypes.guess_extension(image["mimeType"]) or ""
+                name = file_stem(image.get("name", "image")) + suffix
+                image["uri"] = quote(companions.add(name, picture))
+            else:
+                image["bufferView"] = document.add_view(picture)
+            images[picture] = document.append("images", image)
+        return images[picture]
 
-    mesh_of = {node["name"]: theirs.json["meshes"][node["mesh"]] for node in theirs.all("nodes")}
-    for number in range(len(materials)):
-        (primitive,) = mesh_of[specimen_name(number)]["primitives"]
-        material = theirs.json["materials"][primitive["material"]]
+    def number_of(kind: str, item: Json) -> int:
+        known = document.all(kind)
+        return known.index(item) if item in known else document.append(kind, item)
+
+    for theirs, exported in _export(materials, companions):
+        material = copy.deepcopy(exported)
         for use in texture_uses(material):
-            use["index"] += first["textures"]
+            texture = copy.deepcopy(theirs.json["textures"][use["index"]])
+            if "sampler" in texture:
+                texture["sampler"] = number_of(
+                    "samplers", theirs.json["samplers"][texture["sampler"]]
+                )
+            for user in (texture, *texture.get("extensions", {}).values()):
+                if "source" in user:
+                    user["source"] = image_number(theirs, user["source"])
+            use["index"] = number_of("textures", texture)
             use.pop("texCoord", None)
         document.append("materials", material)
-    for listing in ("extensionsUsed", "extensionsRequired"):
-        for name in theirs.json.get(listing, ()):
-            if name not in document.json.setdefault(listing, []):
-                document.json[listing].append(name)
+        said = json.dumps([material, document.all("textures")])
+        for listing in ("extensionsUsed", "extensionsRequired"):
+            for name in theirs.json.get(listing, ()):
+                if f'"{name}"' in said and name not in document.json.setdefault(listing, []):
+                    document.json[listing].append(name)

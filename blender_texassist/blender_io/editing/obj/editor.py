@@ -15,7 +15,7 @@ from ..companions import Companions
 from ..model import Y_UP_TO_Z_UP, Change, Editor, Mesh, Place
 from ..specimens import export_specimens, import_specimens, specimen_name
 from . import library
-from .statements import keyword_of, read_statements
+from .statements import read_statements
 
 _MOST_GROUPS = 2000  # more than these are no parts: some programs make a group of each face
 _CORNER = re.compile(rb"(-?\d+)(?:/(-?\d*)(/-?\d*)?)?")
@@ -82,7 +82,7 @@ class ObjEditor(Editor):
         companions: Companions,
     ) -> None:
         said = self._said
-        lines = list(said.lines)
+        lines = list(said.lines.all)
         end = b"\r\n" if lines[0].endswith(b"\r\n") else b"\n"
         text = library.joined(self._libraries, companions.carry)
         if new:
@@ -100,14 +100,15 @@ class ObjEditor(Editor):
             line = said.faces.line[face]
             lines[line] = b"usemtl " + name + end + lines[line]
         # Before any others, since readers want a face's UVs before the face.
-        first = next(n for n, line in enumerate(said.lines) if keyword_of(line) in (b"v", b"vt"))
+        first = np.argmax(said.lines.are(b"v") | said.lines.are(b"vt"))
         lines[first] = b"".join(b"vt %.6f %.6f%s" % (u, v, end) for u, v in new_uvs) + lines[first]
 
         if text:  # one library of its own, since results that shared one would change each other
             (own := companions.draft.with_suffix(".mtl")).write_bytes(text)
-            for line in said.library_lines:
+            library_lines = np.flatnonzero(said.lines.are(b"mtllib"))
+            for line in library_lines:
                 lines[line] = b""
-            line = next(iter(said.library_lines), 0)
+            line = next(iter(library_lines), 0)
             lines[line] = b"mtllib " + os.fsencode(own.name) + end + lines[line]
         companions.draft.write_bytes(self._mark + b"".join(lines))
 
@@ -131,7 +132,7 @@ class ObjEditor(Editor):
     def _faces_to_name(self, material: Ints) -> Iterator[int]:
         """The faces that the last `usemtl` before them would give another material."""
         said = self._said
-        has_usemtl = np.cumsum([keyword_of(line) == b"usemtl" for line in said.lines])
+        has_usemtl = np.cumsum(said.lines.are(b"usemtl"))
         follows_own = np.diff(has_usemtl[said.faces.line], prepend=0) > 0
         current = np.where(follows_own, said.faces.material, np.append(-1, material[:-1]))
         # Some readers forget the material at a new object.
@@ -154,11 +155,11 @@ class ObjEditor(Editor):
                 return corner[0]
             return b"%s/%d%s" % (corner[1], int(corner[2]) + len(new), corner[3] or b"")
 
-        to_map = set(said.faces.line[faces].tolist())
-        for number, line in enumerate(lines):
-            if number in to_map or (len(said.uvs) and keyword_of(line) in (b"f", b"l", b"surf")):
-                data, sign, comment = line.partition(b"#")
-                change = mapped if number in to_map else moved_on
-                lines[number] = _CORNER.sub(change, data) + sign + comment
+        to_map = np.isin(np.arange(len(lines)), said.faces.line[faces])
+        may_have_uvs = (said.lines.are(b"f") | said.lines.are(b"l")) & (len(said.uvs) > 0)
+        for number in np.flatnonzero(to_map | may_have_uvs).tolist():
+            data, sign, comment = lines[number].partition(b"#")
+            change = mapped if to_map[number] else moved_on
+            lines[number] = _CORNER.sub(change, data) + sign + comment
         rows: list[list[float]] = new.tolist()
         return rows

@@ -87,9 +87,7 @@ class UsdEditor(Editor):
         images = companions.own_folder
         if draft.suffix == ".usdz":
             images = (self._root.parent if package else self._scratch) / images.name
-        self._give_materials(
-            changes, materials.NewMaterials(new, self._stage, self._copy.layer, images)
-        )
+        self._give_materials(changes, materials.Looks(new, self._stage, self._copy.layer, images))
         with self._root.open("rb") as original:
             encoding = "usdc" if original.read(8) == b"PXR-USDC" else "usda"
         if package and draft.suffix == ".usdz":
@@ -106,7 +104,7 @@ class UsdEditor(Editor):
         else:
             packaging.save_loose(self._copy, companions, encoding)
 
-    def _give_materials(self, changes: Mapping[Mesh, Change], new: materials.NewMaterials) -> None:
+    def _give_materials(self, changes: Mapping[Mesh, Change], looks: materials.Looks) -> None:
         said = {prim: mesh for mesh in changes for prim in self._prims_of[mesh]}
         opinions = Opinions(self._stage, self._copy.layer, said)
         own = list(self._materials.values())
@@ -126,10 +124,10 @@ class UsdEditor(Editor):
             paths, uv_names = {}, set()
             for number in np.unique(change.material[change.is_changed]).tolist():
                 if number < len(own):
-                    paths[number] = _path_from(prim, own[number], opinions)
+                    paths[number] = _path_from(prim, own[number], opinions, looks)
                     uv_names |= materials.uv_names(own[number])
                 else:
-                    paths[number] = new.path_of(number - len(own), uv_name)
+                    paths[number] = looks.of_new(number - len(own), uv_name)
                     is_mapped = change.needs_uv[change.material == number].any()
                     uv_names |= {uv_name} if is_mapped else set()
             expected[prim.GetPath()] = change, paths
@@ -172,10 +170,14 @@ def _read_mesh(prim: Usd.Prim, bound: tuple[int, ...]) -> Mesh:
     return Mesh(points, sizes, corners, material, corner_uvs(primvar, corners), has_uv)
 
 
-def _path_from(prim: Usd.Prim, material: Usd.Prim, opinions: Opinions) -> Sdf.Path:
+def _path_from(
+    prim: Usd.Prim, material: Usd.Prim, opinions: Opinions, looks: materials.Looks
+) -> Sdf.Path:
     """How a prim refers to a material. Of one that instances share, it takes its own copy."""
     ours, theirs = instance_around(prim), instance_around(material)
-    if ours is None or theirs is None or ours.GetPrototype() != theirs.GetPrototype():
+    if theirs is None:
         return material.GetPath()
+    if ours is None or ours.GetPrototype() != theirs.GetPrototype():
+        return looks.outside_its_instance(material)
     copy = material.GetPath().ReplacePrefix(theirs.GetPath(), ours.GetPath())
     return opinions.path_of(prim.GetStage().GetPrimAtPath(copy))

@@ -1,6 +1,7 @@
 """USD materials, between a file and Blender."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import bpy
@@ -47,8 +48,8 @@ def uv_names(material: Usd.Prim) -> set[str]:
     return {str(name.Get()) for name in _uv_inputs(material) if name.Get()}
 
 
-class NewMaterials:
-    """Blender's materials, copied to a layer as they are asked for."""
+class Looks:
+    """The materials that are added to a layer, each when it is first asked for."""
 
     def __init__(
         self,
@@ -58,8 +59,8 @@ class NewMaterials:
         images: Path,
     ) -> None:
         """`images` is a folder beside where the layer will be."""
-        self._layer = layer
-        self._paths: dict[tuple[int, str], Sdf.Path] = {}
+        self._stage, self._layer = stage, layer
+        self._paths: dict[Hashable, Sdf.Path] = {}
         self._exported: list[Usd.Prim] = []
         if not materials:
             return
@@ -69,9 +70,25 @@ class NewMaterials:
         path.unlink()
         meshes = {x.GetName(): x for x in self._specimens.Traverse() if x.IsA(UsdGeom.Mesh)}
         self._exported = [bound_material(meshes[specimen_name(n)]) for n in range(len(materials))]
-        self._scope = new_scope(stage, layer, "TexAssistLooks", Sdf.SpecifierDef)
 
-    def path_of(self, number: int, uv_name: str) -> Sdf.Path:
+    @cached_property
+    def _scope(self) -> Sdf.Path:
+        return new_scope(self._stage, self._layer, "TexAssistLooks", Sdf.SpecifierDef)
+
+    def _unused_path(self, material: Usd.Prim) -> Sdf.Path:
+        taken = set(self._layer.GetPrimAtPath(self._scope).nameChildren.keys())
+        return self._scope.AppendChild(unused_name(material.GetName(), taken))
+
+    def outside_its_instance(self, material: Usd.Prim) -> Sdf.Path:
+        """A reference to it. A binding that leads into another instance does not always hold."""
+        if material not in self._paths:
+            self._paths[material] = self._unused_path(material)
+            spec = Sdf.CreatePrimInLayer(self._layer, self._paths[material])
+            spec.specifier, spec.typeName = Sdf.SpecifierDef, "Material"
+            spec.referenceList.Prepend(Sdf.Reference(primPath=material.GetPath()))
+        return self._paths[material]
+
+    def of_new(self, number: int, uv_name: str) -> Sdf.Path:
         """A material names the UVs that it reads, so there is a copy for each name."""
         material = self._exported[number]
         inputs = _uv_inputs(material)
@@ -79,8 +96,7 @@ class NewMaterials:
         if key not in self._paths:
             for name in inputs:
                 name.Set(uv_name)
-            taken = self._layer.GetPrimAtPath(self._scope).nameChildren
-            path = self._scope.AppendChild(unused_name(material.GetName(), taken))
+            path = self._unused_path(material)
             Sdf.CopySpec(self._specimens.GetRootLayer(), material.GetPath(), self._layer, path)
             self._paths[key] = path
         return self._paths[key]

@@ -11,9 +11,9 @@ from collections.abc import Hashable, Mapping
 from pxr import Pcp, Sdf, Usd
 
 
-def unused_name(wanted: str, is_taken: "Mapping[str, object] | set[str]") -> str:
+def unused_name(wanted: str, taken: set[str]) -> str:
     names = (f"{wanted}_{number}" if number else wanted for number in itertools.count())
-    return next(name for name in names if name not in is_taken)
+    return next(name for name in names if name not in taken)
 
 
 def new_scope(stage: Usd.Stage, layer: Sdf.Layer, name: str, specifier: Sdf.Specifier) -> Sdf.Path:
