@@ -14,8 +14,16 @@ _NUMBERED = re.compile(r"\.\d{3,}$")
 _STOCK_NODES = {"ShaderNodeBsdfPrincipled", "ShaderNodeOutputMaterial"}
 _GREY = (0.8, 0.8, 0.8, 1.0)
 _WHITE = (1.0, 1.0, 1.0, 1.0)
-# What each input of the default material is, in any version of Blender. All others are 0.
+_ZERO_INPUTS = (
+    *("Metallic", "Diffuse Roughness", "Thin Wall", "Subsurface Weight", "Subsurface Anisotropy"),
+    *("Anisotropic", "Anisotropic Rotation", "Transmission Weight", "Coat Weight", "Sheen Weight"),
+    *("Transmission Dispersion Scale", "Emission Strength", "Thin Film Thickness"),
+)
+# What each input of the default material is, in any version of Blender. One that a later version
+# adds counts as untouched, or the default cube would become an example there.
 _STOCK_INPUTS: dict[str, tuple[Hashable, ...]] = {
+    **dict.fromkeys(_ZERO_INPUTS, (0.0,)),
+    "Transmission Dispersion Abbe Number": (20.0,),
     "Base Color": (_GREY,),
     "Roughness": (0.5,),
     "IOR": (1.45, 1.5),
@@ -70,9 +78,8 @@ def _is_untouched_default(material: bpy.types.Material) -> bool:
         return True
     if len(tree.links) != 1 or {node.bl_idname for node in tree.nodes} != _STOCK_NODES:
         return False
-    inputs = tree.links[0].from_node.inputs
-    zeros = 0.0, (0.0, 0.0, 0.0)
-    return all(_value(x.default_value) in _STOCK_INPUTS.get(x.name, zeros) for x in inputs)
+    inputs = (x for x in tree.links[0].from_node.inputs if x.name in _STOCK_INPUTS)
+    return all(_value(x.default_value) in _STOCK_INPUTS[x.name] for x in inputs)
 
 
 def is_flat_colour(material: bpy.types.Material) -> bool:

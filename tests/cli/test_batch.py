@@ -16,6 +16,7 @@ import pytest
 
 from blender_texassist.blender_io.files.scene_files import open_file, save_file
 from blender_texassist.cli.batch.plan import plan_jobs
+from blender_texassist.materials.kernels import ASSIGN
 from tests.building import HOUSE, box, give, house, material, new_file, save, shown, textured
 from tests.libraries import write_set
 
@@ -61,6 +62,7 @@ def contents(folder):
 
 
 def test_every_type_goes_through_and_finds_its_image(work):
+    ASSIGN.load()  # or both workers would compile the kernels
     written = ["a/é 家 'q' <b>.GLB", "=x.gltf", "b.obj", "c.fbx", "d.usdc", "e.usdz"]
     for name in written:
         save_file(work / "in" / name)

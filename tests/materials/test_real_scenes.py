@@ -282,7 +282,10 @@ def test_library_data_teaches_and_is_not_written(tmp_path, override):
     with bpy.data.libraries.load(str(library), link=True) as (_, loaded):
         loaded.objects = ["Model", "Linked"]
     for obj in loaded.objects:
-        bpy.context.scene.collection.objects.link(obj.override_create() if override else obj)
+        bpy.context.scene.collection.objects.link(obj)
+        if override:
+            obj.override_create(remap_local_usages=True)
+    assert all(bool(obj.override_library) == override for obj in bpy.context.scene.objects)
     box("Local", at=(18, 0, 0))
     assert "library" in dict(api.propagate().skipped)["Linked"]
     objects = reopen(save(tmp_path / "scene.blend"))
