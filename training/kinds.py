@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from benchmarks.object_scenes import ObjectScene, load_object_scene, material_names, scene_paths
 from blender_texassist.engine.arrays import Floats
-from blender_texassist.engine.assign.kinds.parts import (
+from blender_texassist.engine.assign.kinds.shapes import (
+    INPUTS,
     NETWORKS,
     POWERS,
-    SHAPE,
     TABLES,
     WEIGHTS_FILE,
-    shape_in_metres,
+    in_metres,
+    inputs_of,
 )
 from blender_texassist.engine.assign.kinds.vocabulary import KINDS
 from blender_texassist.engine.assign.kinds.words import KIND_OF, read_names
@@ -41,7 +41,7 @@ _HOUSES = 60
 
 
 class Lessons(NamedTuple):
-    shape: Floats  # (N, SHAPE)
+    inputs: Floats  # (N, INPUTS)
     kind: Floats  # (N, KINDS) shares
 
 
@@ -53,32 +53,29 @@ def _shares(clues: Floats) -> Floats:
 def lessons_of(scene: ObjectScene, names: list[str], rng: np.random.Generator) -> Lessons:
     """`names` are those of the scene's materials."""
     layout = lay_out_level(scene, bare=True)
-    parts = describe_parts(drain(describe(layout)), layout.cues)
-    part, weight = parts.part[layout.shell.surface], scene.weight[layout.face]
-
-    by_material = _shares(read_names(names))
-    by_object = _shares(read_names(scene.object_names))
-    material, owner = scene.material[layout.face], scene.owner[layout.face]
+    descriptors = drain(describe(layout))
+    parts = describe_parts(descriptors, layout.cues)
+    by_material = _shares(read_names(names))[scene.material[layout.face]]
+    by_object = _shares(read_names(scene.object_names))[scene.owner[layout.face]]
     # Where a material's name tells nothing, its object's stands in, at half the weight.
-    spare = 0.5 * weight * ~by_material.any(axis=1)[material]
-    kind = csr_array((weight, (part, material)), (len(parts.owner), len(by_material))) @ by_material
-    kind += csr_array((spare, (part, owner)), (len(parts.owner), len(by_object))) @ by_object
+    kind = np.where(by_material.any(axis=1, keepdims=True), by_material, 0.5 * by_object)
+    weight = scene.weight[layout.face]
+    known = weight * kind.sum(axis=1)
 
-    known = kind.sum(axis=1)
-    rows = _ROWS.get(scene.field, _OTHER_ROWS)
-    count = int(rows * np.sqrt(known.sum() / weight.sum()))
+    count = int(_ROWS.get(scene.field, _OTHER_ROWS) * np.sqrt(known.sum() / weight.sum()))
     drawn = rng.choice(len(known), count, p=known / known.sum()) if count else np.zeros(0, int)
-    return Lessons(shape_in_metres(parts, layout.unit)[drawn], kind[drawn] / known[drawn, None])
+    inputs = inputs_of(descriptors, parts, layout.shell.surface[drawn])
+    return Lessons(in_metres(inputs, layout.unit), kind[drawn] / kind[drawn].sum(axis=1)[:, None])
 
 
 def train_network(name: str, lessons: Lessons, steps: int = 1500) -> dict[str, Floats]:
-    shape, kind = (torch.from_numpy(x).float() for x in lessons)
-    network = Network(len(SHAPE), 64, len(KINDS), like=lessons.shape, blur=0.2)
-    powers = torch.from_numpy(POWERS).float()
+    inputs, kind = (torch.from_numpy(x).float() for x in lessons)
+    network = Network(len(INPUTS), 64, len(KINDS), like=lessons.inputs, blur=0.35)
+    powers = torch.from_numpy(POWERS)
 
     def loss() -> Tensor:
-        rows = torch.randint(len(shape), (512,))
-        resized = shape[rows] + powers * 0.2 * torch.randn(512, 1)
+        rows = torch.randint(len(inputs), (512,))
+        resized = inputs[rows] + powers * 0.2 * torch.randn(512, 1)
         return nn.functional.cross_entropy(network(resized, one_scene=False), kind[rows])
 
     fit([(list(network.parameters()), 0.3)], loss, steps, 1e-2)

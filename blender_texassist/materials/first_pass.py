@@ -11,7 +11,8 @@ from ..engine.arrays import Ints
 from ..engine.assign.analysis import Analysis
 from ..engine.assign.kinds.first_pass import FirstPass, rank_by_kind
 from ..engine.assign.kinds.matching import judge_materials
-from ..engine.assign.kinds.parts import Judgement, judge_parts, shape_in_metres, shipped_weights
+from ..engine.assign.kinds.parts import Judgement, judge_parts
+from ..engine.assign.kinds.shapes import judge_shapes, shipped_weights
 from ..engine.assign.kinds.words import Traits
 from ..engine.progress import Steps
 from .faces.palette import stamp_as_placeholder
@@ -54,12 +55,12 @@ class Kinds:
     def judge(self, survey: Survey) -> Steps[Judgement]:
         scale = bpy.context.scene.unit_settings.scale_length
         if self.judgement is None or scale != self._scale:
-            parts, unit = yield from self.analysis.parts()
-            shape = shape_in_metres(parts, unit * scale)
+            sample = yield from self.analysis.sample()
+            by_shape = judge_shapes(sample, scale, shipped_weights())
             stamps = self._stamps(survey)
-            named = _placeholders(stamps)
-            layout = self.analysis.layout
-            self.judgement = judge_parts(layout, shape, stamps, named, shipped_weights())
+            self.judgement = judge_parts(
+                self.analysis.layout, by_shape, stamps, _placeholders(stamps)
+            )
             self._scale, self._ranked = scale, None
         return self.judgement
 

@@ -65,5 +65,5 @@ def test_kinds_are_learned_from_generated_houses():
     rng = np.random.default_rng(0)
     unseen, *seen = (lessons_of(*generate_house(x, rng), rng) for x in range(6))
     weights = train_network("one", Lessons(*map(np.concatenate, zip(*seen, strict=True))), 100)
-    guessed = run_network(weights, "one", unseen.shape).argmax(axis=1)
+    guessed = run_network(weights, "one", unseen.inputs).argmax(axis=1)
     assert np.mean(guessed == unseen.kind.argmax(axis=1)) > 0.9

@@ -10,9 +10,10 @@ from ..arrays import Floats, Ints
 from ..geometry.rays import CasterFactory
 from ..progress import Progress, Steps
 from .faces import map_faces
+from .kinds.shapes import Sample, sample_surfaces
 from .layout import Layout, Soup, lay_out
 from .learned.description.descriptors import describe
-from .learned.description.parts import Parts, describe_parts
+from .learned.description.parts import describe_parts
 from .learned.model import shipped_weights
 from .learned.ranker import LearnedRanker
 from .learned.scene import prepare
@@ -40,7 +41,7 @@ class Analysis:
         self.slivers = slivers
         self._face_areas: Floats = np.zeros(0)
         self._described: tuple[tuple[Method, Layout | None], Any] | None = None
-        self._parts: tuple[Parts, float] | None = None
+        self._sample: Sample | None = None
         self._ranker: tuple[MatchSettings, Ranker] | None = None
 
     @cached_property
@@ -63,19 +64,20 @@ class Analysis:
             if method.probes is None:
                 descriptors = yield from describe(layout)
                 parts = describe_parts(descriptors, layout.cues)
-                self._parts = parts, layout.unit
+                self._sample = sample_surfaces(descriptors, parts, layout.unit)
                 description = yield from prepare(descriptors, parts, shipped_weights())
             else:
                 description = yield from sample_probes(layout, method.probes, method.caster)
             self._described, self._ranker = ((method, reference), description), None
         return self._described[1]
 
-    def parts(self) -> Steps[tuple[Parts, float]]:
-        """The loose parts under either method, and the unit that they were measured by."""
-        if self._parts is None:
+    def sample(self) -> Steps[Sample]:
+        """The surfaces that the parts' kinds are judged by, under either method."""
+        if self._sample is None:
             descriptors = yield from describe(self.layout)
-            self._parts = describe_parts(descriptors, self.layout.cues), self.layout.unit
-        return self._parts
+            parts = describe_parts(descriptors, self.layout.cues)
+            self._sample = sample_surfaces(descriptors, parts, self.layout.unit)
+        return self._sample
 
     def ranker(self, matching: MatchSettings) -> Ranker:
         """For the last description."""

@@ -210,7 +210,7 @@ THINGS = {
     "plant bush shrub hedge fern flower cactus palm pflanze plante planta": (
         "leaves 8 porcelain 1 soil 0.5 bark 0.5"
     ),
-    "tree baum arbre arbol stem": "leaves 6.5 bark 3.5",
+    "tree baum arbre arbol stem": "leaves 8.5 bark 1.5",
 }
 
 # Words that seem to have one of the above in them.
