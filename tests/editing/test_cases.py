@@ -157,7 +157,7 @@ def test_damaged_files_fail_with_their_cause(tmp_path, source):
         for damage in (
             b"",
             b"hello",
-            whole.read_bytes()[: whole.stat().st_size // 2] + b"f 1 2 99",
+            whole.read_bytes()[: whole.stat().st_size // 2] + b"\nf 1 2 99",
         ):
             whole.write_bytes(damage)
             error = attempt(whole, tmp_path / "out" / whole.name, source)["error"]

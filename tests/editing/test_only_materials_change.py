@@ -16,6 +16,8 @@ from tests.editing.random_files import random_gltf, random_obj, random_usd
 from tests.editing.running import done, finished_source
 from tests.shared_data import SHARED, needs_shared
 
+SEEDS = (*range(8), 44)  # the last leaves a face of an unbound USD subset unassigned
+
 
 def paint_at_random(folder, rng):
     """Give some faces of the staged file new materials or its own, and let the rest follow."""
@@ -43,7 +45,7 @@ def assert_no_new_validator_error(pairs):
 @pytest.mark.parametrize("make", [random_gltf, random_obj, random_usd])
 def test_random_files_get_what_was_chosen_and_keep_the_rest(tmp_path, make):
     pairs = []
-    for seed in range(8):
+    for seed in SEEDS:
         rng, folder = np.random.default_rng(seed), tmp_path / str(seed)
         original = make(folder / "in", rng)
         result = folder / "out" / "deep" / original.name

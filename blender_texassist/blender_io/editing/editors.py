@@ -63,7 +63,11 @@ class EditedFile:
         Return what is left out of it, which is nothing.
         """
         changes, new = self._staged.changes()
-        with drafting(outputs, result, replace=replace) as (draft, may_replace):
+        with drafting(outputs, result, replace=replace) as (draft, is_part_of_earlier):
+
+            def may_replace(file: Path) -> bool:
+                return is_part_of_earlier(file) and file not in outputs.inputs
+
             companions = Companions(self._editor.path, draft, result, may_replace)
             self._editor.write(changes, new, companions)
         return []

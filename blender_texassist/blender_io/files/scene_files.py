@@ -111,9 +111,7 @@ def drafting(
 
     def is_part_of_earlier(file: Path) -> bool:
         is_texture = file.is_relative_to(textures_folder(path, path))
-        return (
-            has_earlier and (is_texture or file in named_by_earlier) and file not in outputs.inputs
-        )
+        return has_earlier and (is_texture or file in named_by_earlier)
 
     with outputs.draft_with_side_files(
         path, replace=replace, replace_side_file=is_part_of_earlier

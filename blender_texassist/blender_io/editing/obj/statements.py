@@ -101,7 +101,7 @@ def _corners(text: bytes) -> tuple[Ints, Ints, Ints]:
     is_gap = (letters <= ord(" ")) | (letters == ord("/"))
     starts = np.flatnonzero(is_gap[:-1] & ~is_gap[1:]) + 1
     spaced = text.translate(bytes.maketrans(b"f/", b"0 ")) + b" 0"
-    numbers = np.fromstring(spaced, np.int64, sep=" ")  # type: ignore[call-overload]
+    numbers = np.fromstring(spaced, np.int64, sep=" ")
     is_keyword, follows_slash = letters[starts] == ord("f"), letters[starts - 1] == ord("/")
     points = np.flatnonzero(~is_keyword & ~follows_slash)
     has_uv = np.append(follows_slash, False)[points + 1]

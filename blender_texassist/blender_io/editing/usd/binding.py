@@ -9,7 +9,7 @@ from pxr import Sdf, Usd, Vt
 from ....engine.arrays import Bools, Floats, Ints
 from ..model import commonest
 from .opinions import unused_name
-from .reading import binder_of_faces, material_subsets
+from .reading import binder_of_faces, bound_material, material_subsets
 
 _TYPES = Sdf.ValueTypeNames
 
@@ -25,6 +25,9 @@ def bind_faces(
     subsets = material_subsets(prim)
     binder = binder_of_faces(subsets, len(material))
     is_leaving = np.zeros(len(material), np.bool_)
+    unbound = [n for n, x in enumerate(subsets, 1) if bound_material(x) == bound_material(prim)]
+    # The mesh's own binding would also reach the faces that are to stay in such subsets.
+    may_bind_mesh = is_changed[np.isin(binder, unbound)].all()
     for number in np.unique(binder[is_changed]).tolist():
         faces = binder == number
         own = spec
@@ -32,7 +35,7 @@ def bind_faces(
             own = Sdf.CreatePrimInLayer(
                 spec.layer, spec.path.AppendChild(subsets[number - 1].GetName())
             )
-        if is_changed[faces].all():
+        if is_changed[faces].all() and (number or may_bind_mesh):
             bind(own, paths[main := commonest(material[faces])])
             leaving = faces & (material != main)
         else:
