@@ -62,6 +62,17 @@ def test_a_rich_scene_is_kept_as_far_as_the_type_allows(tmp_path, suffix):
         assert np.array(places) == pytest.approx(np.array([(3, 0, 0), (0, 9, 3)]), abs=1e-3)
 
 
+def test_a_painted_mask_does_not_tint_a_glb(tmp_path):
+    colours = house().data.color_attributes
+    colours.new("Mask", "FLOAT_COLOR", "POINT").data.foreach_set("color", np.zeros(32))
+    colours.active_color_index = colours.render_color_index = 0
+    done(save(tmp_path / "a.blend"), tmp_path / "a.glb")
+    result = Gltf(tmp_path / "a.glb")
+    attributes = result.json["meshes"][0]["primitives"][0]["attributes"]
+    assert result.values(attributes["COLOR_0"]).all()
+    assert not result.values(attributes["COLOR_1"])[:, :3].any()
+
+
 def test_a_loss_fails_the_file_unless_it_is_allowed(tmp_path):
     head = house()
     head.shape_key_add()

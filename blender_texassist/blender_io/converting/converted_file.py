@@ -45,9 +45,12 @@ class OpenedFile:
             _fit_frame_range()
         if family == "USD":
             _leave_subdividing_to_the_renderer()
-        before = count_contents()
+        before, options = count_contents(), _options(family)
+        if family == "glTF" and family_of(self._path) != "blend":
+            # A scan's colours are its look. A .blend's may be masks, which must not tint it.
+            options["export_vertex_color"] = "ACTIVE"
         with drafting(outputs, result, replace=replace) as (draft, _):
-            export_file(draft, textures_folder(draft, result), **_options(family))
+            export_file(draft, textures_folder(draft, result), **options)
             open_file(draft)
             select_what_renders()
             lost, not_held = _compare(before, count_contents(), family)

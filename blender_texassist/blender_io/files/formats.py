@@ -23,7 +23,6 @@ _GLTF = {
     "export_cameras": True,
     "export_lights": True,
     "export_attributes": True,
-    "export_vertex_color": "ACTIVE",
 }
 EXPORTERS: dict[str, Call] = {
     ".blend": ("wm.save_as_mainfile", {"copy": True, "relative_remap": True}),

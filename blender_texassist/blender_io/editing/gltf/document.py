@@ -29,6 +29,7 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
         content = path.read_bytes()
+        self.size = len(content)
         self.is_binary = content.startswith(b"glTF")
         chunks = _chunks(content) if self.is_binary else [(b"JSON", content)]
         self.json: Json = json.loads(chunks.pop(0)[1])

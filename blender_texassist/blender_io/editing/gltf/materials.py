@@ -16,7 +16,7 @@ from ..companions import Companions
 from ..specimens import TRIANGLE, export_specimens, import_specimens, specimen_name
 from .document import Document, Json
 
-_MOST_KEPT = 200  # exported materials
+_MOST_BYTES_KEPT = 500_000_000  # of exported materials
 
 
 def texture_uses(value: Any) -> Iterator[Json]:
@@ -77,7 +77,7 @@ _exported: dict[Hashable, _Exported] = {}
 
 def _export(materials: Sequence[bpy.types.Material], companions: Companions) -> list[_Exported]:
     keys = [(material.name, content(material)) for material in materials]
-    if len(_exported) > _MOST_KEPT:
+    if sum(x.size for x in {each.document for each in _exported.values()}) > _MOST_BYTES_KEPT:
         _exported.clear()
     if missing := {k: x for k, x in zip(keys, materials, strict=True) if k not in _exported}:
         path = companions.draft.with_name(".specimens.glb")
