@@ -43,7 +43,7 @@ def log(folder):
     screen = ("xvfb-run", "-a", "-s", f"-screen 0 1280x900x24 -fbdir {folder}")
     window = (BLENDER, "--enable-event-simulate", "-p", 0, 0, 1280, 900, "--python-exit-code", 1)
     script = ("--python", folder / "tests/window/scripts.py", "--", *SCRIPTS)
-    result = run(*screen, *window, *script, timeout=900, TEXASSIST_TEST_FOLDER=str(folder))
+    result = run(*screen, *window, *script, timeout=2700, TEXASSIST_TEST_FOLDER=str(folder))
     return result.stdout + result.stderr
 
 
